@@ -7,8 +7,7 @@ use std::io::{BufWriter, Write, stdout};
 use std::path::PathBuf;
 use std::{env, fs};
 
-use phisweep::engine::Language;
-use phisweep::engine::lexer::{Flags, Kind, Lexed};
+use phisweep::lexer::{Flags, Kind, Language, Lexed};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut out = BufWriter::new(stdout().lock());

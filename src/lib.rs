@@ -4,6 +4,7 @@
 
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
+pub mod automaton;
 pub mod baseline;
 pub mod cli;
 pub mod config;
@@ -12,8 +13,10 @@ pub mod documents;
 pub mod engine;
 pub mod entities;
 pub mod guard;
+pub mod lexer;
 pub mod pii;
 pub mod report;
+pub mod rules;
 pub mod sandbox;
 pub mod server;
 pub mod survey;

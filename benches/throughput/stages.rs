@@ -7,11 +7,12 @@ use std::ops::ControlFlow;
 use corpus_gen::Style;
 use criterion::Criterion;
 use memmap2::MmapOptions;
-use phisweep::engine::automaton::Automaton;
+use phisweep::automaton::Automaton;
+use phisweep::engine::flow;
 use phisweep::engine::line::LineRules;
-use phisweep::engine::rules::CustomRules;
-use phisweep::engine::{Language, flow};
+use phisweep::lexer::Language;
 use phisweep::pii::Detector;
+use phisweep::rules::CustomRules;
 
 use crate::measure;
 

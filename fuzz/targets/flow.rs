@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use phisweep::engine::flow::{Analyzer, Rules, Seen};
-use phisweep::engine::rules::CustomRules;
+use phisweep::rules::CustomRules;
 
 /// Takes any source past the keyword gate, which would otherwise turn most inputs away unread.
 const KEYWORDS: &[u8] = b"\npatient ssn openai logger console\n";

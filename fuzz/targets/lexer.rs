@@ -2,8 +2,7 @@
 
 #![no_main]
 
-use phisweep::engine::Language;
-use phisweep::engine::lexer::{At, Kind, Lexed};
+use phisweep::lexer::{At, Kind, Language, Lexed};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((language, source)) = phisweep_fuzz::language_and_source(input) else {

@@ -1,7 +1,7 @@
 //! What several targets share.
 
 use phisweep::documents::{Piece, Problem};
-use phisweep::engine::Language;
+use phisweep::lexer::Language;
 
 /// Takes the first byte for a row of the language table.
 pub fn language_and_source(input: &[u8]) -> Option<(Language, &[u8])> {

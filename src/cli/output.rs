@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
-use crate::engine::Language;
+use crate::lexer::Language;
 
 /// A file that a command will write when its work is done.
 pub struct OutputFile {

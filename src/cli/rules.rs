@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Format, Status, streams};
-use crate::engine::rules::{RuleInfo, catalog, destinations};
+use crate::rules::{RuleInfo, catalog, destinations};
 
 /// List the active rules
 #[derive(clap::Args)]

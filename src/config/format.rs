@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::error::{ConfigError, Source, reword};
 use super::{FILE_NAME, Label};
-use crate::engine::{DataKind, Severity, SinkKind};
+use crate::rules::{DataKind, Severity, SinkKind};
 
 /// The newest format that this release reads. It also reads every earlier one.
 const VERSION: u32 = 1;

@@ -17,7 +17,7 @@ use super::obsify::{self, ObsifyLabels};
 use super::patterns::{Cursor, Patterns};
 use super::project::marked_root;
 use super::{ConfigError, FILE_NAME};
-use crate::engine::Language;
+use crate::lexer::Language;
 
 /// Source code that a scan does not read. SQL and notebooks are left out: they often hold rows.
 const OTHER_SOURCE: &[&str] = &[

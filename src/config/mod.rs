@@ -1,6 +1,4 @@
 //! `phisweep.toml`: a project's rules, exclusions, approved destinations and path labels.
-//!
-//! Of the engine, this module uses only the vocabulary: kinds, severities, languages and rules.
 
 mod error;
 mod format;

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::format::{File, Text};
 use super::{ConfigError, FILE_NAME, SandboxSettings, Scope};
-use crate::engine::rules::{CustomRules, CustomSink};
+use crate::rules::{CustomRules, CustomSink};
 
 /// The canonical root of the project that holds `path`: the repository's top, else the outermost
 /// folder with a `phisweep.toml`, else the folder itself.

@@ -7,8 +7,7 @@ use super::ConfigError;
 use super::error::unknown;
 use super::format::{File, Text};
 use super::patterns::{Cursor, Patterns};
-use crate::engine::Severity;
-use crate::engine::rules::{CustomRules, catalog, destinations};
+use crate::rules::{CustomRules, Severity, catalog, destinations};
 
 /// What becomes of a finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{DataKind, Severity, SinkKind};
+use crate::rules::{DataKind, Severity, SinkKind};
 
 /// The raw form of a [`Finding`](super::Finding), whose fields it shares.
 ///

@@ -5,8 +5,9 @@ use std::ops::{ControlFlow, Range};
 use bstr::ByteSlice;
 use serde::Deserialize;
 
-use super::automaton::{Automaton, AutomatonError};
-use super::{DataKind, Leak, Severity, SinkKind};
+use super::Leak;
+use crate::automaton::{Automaton, AutomatonError};
+use crate::rules::{DataKind, Severity, SinkKind};
 
 const RULES: &str = include_str!("../../rules/line.toml");
 
@@ -170,7 +171,7 @@ pub(super) mod tests {
     use regex_automata::meta::Regex;
 
     use super::*;
-    use crate::engine::automaton::levels;
+    use crate::automaton::levels;
 
     /// The rule as its description reads, sharing nothing with the fast path.
     pub fn naive(source: &[u8]) -> Vec<u64> {

@@ -13,7 +13,8 @@ use foldhash::HashMap;
 use super::git::{self, Change, Version};
 use super::sys::Kind;
 use super::walk::{Folder, Listing, Target, language_of, source_language};
-use super::{Language, ScanOptions, Scope, Skip, Summary};
+use super::{ScanOptions, Scope, Skip, Summary};
+use crate::lexer::Language;
 
 /// How many files of one folder a worker takes at a time.
 const BATCH: usize = 128;

@@ -11,11 +11,12 @@ use super::cache::Cache;
 use super::examine::{Examiner, Matcher, Outcome, Subject};
 use super::load::{MAX_PIECE_BYTES, decode};
 use super::pool::{self, Queue, Turns};
-use super::rules::CustomRules;
 use super::walk::{IgnoreFiles, Targets, Walker};
 use super::worker::{Shared, Worker, judge};
-use super::{Finding, Language, Mode, Progress, ScanOptions, Scope, Summary, panics, plan};
+use super::{Finding, Mode, Progress, ScanOptions, Scope, Summary, panics, plan};
 use crate::config::Project;
+use crate::lexer::Language;
+use crate::rules::CustomRules;
 
 /// Fewer named files than this are quicker to read than a cache is to keep.
 const MIN_CACHED_FILES: usize = 200;

@@ -9,7 +9,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Mode, Severity, panics};
+use super::{Mode, panics};
+use crate::rules::Severity;
 
 /// How many of the paths that could not be scanned a summary names.
 const MAX_NAMED_FAILURES: usize = 1000;

@@ -18,8 +18,9 @@ use super::plan::Job;
 use super::pool::{Message, Queue, Turns};
 use super::sys::{self, Dir};
 use super::walk::{Folder, Listing, Opened, Walker};
-use super::{Finding, Language, Progress, ScanOptions, Summary, panics};
+use super::{Finding, Progress, ScanOptions, Summary, panics};
 use crate::config::{self, Judgement};
+use crate::lexer::Language;
 
 /// Stands for the snippet of a file that a path label protects.
 const WITHHELD: &str = "[withheld: this file is labelled confidential or restricted]";

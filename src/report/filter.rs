@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::wording::rule_info;
-use crate::engine::rules::catalog;
-use crate::engine::{Finding, Severity};
+use crate::engine::Finding;
+use crate::rules::{Severity, catalog};
 
 /// The default lets everything through.
 #[derive(Debug, Default)]

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use super::wording::{count, rule_info, severity_name};
 use super::{FindingStore, Order, Totals};
-use crate::engine::{Finding, Severity};
+use crate::engine::Finding;
+use crate::rules::Severity;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -185,7 +186,8 @@ fn message(text: &str) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::{Language, Mode, scan_source};
+    use crate::engine::{Mode, scan_source};
+    use crate::lexer::Language;
 
     #[test]
     fn results_that_do_not_compress_are_cut_by_size() {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use tempfile::SpooledTempFile;
 
-use crate::engine::{Finding, Severity};
+use crate::engine::Finding;
+use crate::rules::Severity;
 
 /// Past this many bytes, findings move to a nameless temporary file. They are already masked.
 const MEMORY_BYTES: usize = 2 << 20;

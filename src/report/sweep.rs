@@ -11,7 +11,8 @@ use serde::Serialize;
 
 use super::Filter;
 use crate::baseline::{Baseline, Entry};
-use crate::engine::{self, Finding, Language, Progress, ScanOptions, SeverityCounts, Summary};
+use crate::engine::{self, Finding, Progress, ScanOptions, SeverityCounts, Summary};
+use crate::lexer::Language;
 
 /// A scan's summary, whose counts by severity cover the reported findings only.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]

@@ -10,7 +10,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::wording::{count, findings_left_out, paths_skipped, rule_info, severity_name};
 use super::{FindingStore, Order, Totals, terminal_safe};
-use crate::engine::{Finding, Severity};
+use crate::engine::Finding;
+use crate::rules::Severity;
 
 /// How many stale baseline entries the summary names.
 const MAX_STALE_NAMED: usize = 20;

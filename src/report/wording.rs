@@ -3,8 +3,8 @@
 use indicatif::HumanCount;
 
 use super::Totals;
-use crate::engine::rules::{RuleInfo, catalog};
-use crate::engine::{Severity, Summary};
+use crate::engine::Summary;
+use crate::rules::{RuleInfo, Severity, catalog};
 
 pub fn rule_info(id: &str) -> Option<&'static RuleInfo> {
     catalog().iter().find(|rule| rule.id == id)

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::engine::{Mode, ScanOptions, Scope, Severity, SeverityCounts};
+use crate::engine::{Mode, ScanOptions, Scope, SeverityCounts};
+use crate::rules::Severity;
 
 /// Find where source code sends health or personal data to a model, log, analytics or error reporter
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engine::lexer::{Lexed, LiteralKind};
+use crate::lexer::{Lexed, LiteralKind};
 
 /// What a stretch of source is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

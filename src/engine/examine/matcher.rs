@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 pub use crate::engine::flow::Seen;
 use crate::engine::line::LineRules;
-use crate::engine::rules::CustomRules;
 use crate::engine::{Mode, flow};
+use crate::rules::CustomRules;
 
 /// The rules of one mode, with their automaton.
 pub enum Matcher {

@@ -16,7 +16,8 @@ use self::literals::Literals;
 pub use self::matcher::{Matcher, Seen};
 use self::position::Positions;
 pub use self::suppression::DIRECTIVE;
-use super::{Finding, Language, Leak, Mode, Step, flow, line};
+use super::{Finding, Leak, Mode, Step, flow, line};
+use crate::lexer::Language;
 use crate::pii::Detector;
 
 /// How much of a line before a call its snippet may show, in bytes.

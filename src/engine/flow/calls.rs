@@ -5,10 +5,10 @@ use super::code::{Call, Span};
 use super::demand::Question;
 use super::functions::FunctionId;
 use super::value::{Action, Grade, Nature, Taint, Value};
-use crate::engine::lexer::{At, Kind, Traits};
-use crate::engine::rules::vocabulary::{Lists, Meaning, Owner};
-use crate::engine::rules::words::Words;
-use crate::engine::{DataKind, SinkKind};
+use crate::lexer::{At, Kind, Traits};
+use crate::rules::vocabulary::{Lists, Meaning, Owner};
+use crate::rules::words::Words;
+use crate::rules::{DataKind, SinkKind};
 
 impl<'a> Flow<'a> {
     /// A call, or a literal such as `Event{Name: x}`, which serves as one.

@@ -3,9 +3,9 @@
 use super::Flow;
 use super::code::Span;
 use super::value::{Action, Grade, Key, Nature, Taint, Value};
-use crate::engine::DataKind;
-use crate::engine::lexer::{At, Kind, Traits};
-use crate::engine::rules::vocabulary::{Lists, Meaning, Owner};
+use crate::lexer::{At, Kind, Traits};
+use crate::rules::DataKind;
+use crate::rules::vocabulary::{Lists, Meaning, Owner};
 
 impl<'a> Flow<'a> {
     /// The operand that starts the span, and where it ends.

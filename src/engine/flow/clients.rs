@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::Flow;
 use super::code::{REACH, Span};
 use super::writes::is_declarer;
-use crate::engine::lexer::{At, Kind, Traits};
-use crate::engine::rules::sinks::{Parts, Rows};
+use crate::lexer::{At, Kind, Traits};
+use crate::rules::sinks::{Parts, Rows};
 
 /// How many assignments away from its constructor a client is still known.
 const MOST_HOPS: usize = 4;

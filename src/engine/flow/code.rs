@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engine::lexer::{At, Flags, Kind, Syntax, Token, Traits};
+use crate::lexer::{At, Flags, Kind, Syntax, Token, Traits};
 
 /// A run of tokens.
 pub type Span = Range<At>;

@@ -7,7 +7,7 @@ use super::code::Span;
 use super::functions::FunctionId;
 use super::value::{Nature, Value};
 use super::variables::StateId;
-use crate::engine::lexer::At;
+use crate::lexer::At;
 
 /// How deep questions may nest before the innermost is put off and answered first. It bounds the stack.
 const MOST_DEPTH: usize = 48;

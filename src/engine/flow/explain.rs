@@ -4,10 +4,10 @@ use super::Flow;
 use super::code::Span;
 use super::sinks::Reached;
 use super::value::{Action, Step};
-use crate::engine::lexer::{At, Kind};
-use crate::engine::rules::rule_for;
-use crate::engine::rules::words::Words;
-use crate::engine::{DataKind, Leak, LeakStep, Severity, SinkKind};
+use crate::engine::{Leak, LeakStep};
+use crate::lexer::{At, Kind};
+use crate::rules::words::Words;
+use crate::rules::{DataKind, Severity, SinkKind, rule_for};
 
 /// The most names of a dotted path that are shown: the last ones.
 const MOST_NAMES: usize = 4;

@@ -5,8 +5,8 @@ use super::code::{REACH, Span, is_keyword};
 use super::demand::Question;
 use super::labels::Labels;
 use super::value::{Key, Nature, Value};
-use crate::engine::lexer::{At, Kind, Traits};
-use crate::engine::rules::vocabulary::{Lists, Owner};
+use crate::lexer::{At, Kind, Traits};
+use crate::rules::vocabulary::{Lists, Owner};
 
 /// The positions of a list that are told apart, which is enough for tuples.
 const MOST_POSITIONS: usize = 4;

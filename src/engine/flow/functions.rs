@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::code::{Code, REACH, Span, is_keyword};
-use crate::engine::lexer::{At, Kind, Traits};
+use crate::lexer::{At, Kind, Traits};
 
 pub type FunctionId = u32;
 

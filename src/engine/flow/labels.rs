@@ -5,11 +5,10 @@ use std::ops::Range;
 use super::Flow;
 use super::code::Code;
 use super::value::{Action, Grade, Nature, Value};
-use crate::engine::DataKind;
-use crate::engine::lexer::{At, Kind};
-use crate::engine::rules::Seen;
-use crate::engine::rules::vocabulary::{Lists, Meaning, Owner};
-use crate::engine::rules::words::Words;
+use crate::lexer::{At, Kind};
+use crate::rules::vocabulary::{Lists, Meaning, Owner};
+use crate::rules::words::Words;
+use crate::rules::{DataKind, Seen};
 
 /// The most bytes before a value that are read as its label.
 const LONGEST_LABEL: usize = 80;

@@ -27,12 +27,12 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::lexer::{At, Lexed};
-use super::rules::Tables;
-use super::rules::sinks::{Role, SinkId};
-use super::rules::vocabulary::Meaning;
-pub use super::rules::{Rules, Seen};
-use super::{Language, Leak};
+use super::Leak;
+use crate::lexer::{At, Language, Lexed};
+use crate::rules::Tables;
+use crate::rules::sinks::{Role, SinkId};
+use crate::rules::vocabulary::Meaning;
+pub use crate::rules::{Rules, Seen};
 use clients::Given;
 use code::Code;
 use demand::{Answers, Context, ContextId};

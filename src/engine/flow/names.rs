@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 
 use super::code::Code;
-use crate::engine::lexer::{At, Kind, Token};
-use crate::engine::rules::Tables;
-use crate::engine::rules::sinks::Role;
-use crate::engine::rules::vocabulary::Meaning;
-use crate::engine::rules::words::Words;
+use crate::lexer::{At, Kind, Token};
+use crate::rules::Tables;
+use crate::rules::sinks::Role;
+use crate::rules::vocabulary::Meaning;
+use crate::rules::words::Words;
 
 /// The most names remembered. Past it the memory starts afresh.
 const MOST_NAMES: usize = 1 << 16;

@@ -5,8 +5,8 @@ use super::code::{REACH, Span};
 use super::demand::{Context, ContextId, Question};
 use super::functions::FunctionId;
 use super::value::{Action, Nature, Value};
-use crate::engine::lexer::{At, Kind, Traits};
-use crate::engine::rules::vocabulary::{Lists, Owner};
+use crate::lexer::{At, Kind, Traits};
+use crate::rules::vocabulary::{Lists, Owner};
 
 /// How many definitions of one name a call is matched with.
 const MOST_OVERLOADS: usize = 8;

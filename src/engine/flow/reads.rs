@@ -6,9 +6,9 @@ use super::demand::Question;
 use super::value::{Action, Grade, Key, Nature, Value};
 use super::variables::{State, StateId};
 use super::writes::{Source, Write};
-use crate::engine::DataKind;
-use crate::engine::lexer::{At, Kind, Traits};
-use crate::engine::rules::vocabulary::{Lists, Owner};
+use crate::lexer::{At, Kind, Traits};
+use crate::rules::DataKind;
+use crate::rules::vocabulary::{Lists, Owner};
 
 impl<'a> Flow<'a> {
     /// What flows into this mention of a variable, or of a field of `this`. `None` if the file never writes it.

@@ -5,11 +5,11 @@ use super::code::{Call, REACH, Span};
 use super::demand::Question;
 use super::labels::Labels;
 use super::value::{Grade, Taint, Value};
-use crate::engine::lexer::{At, Kind, Traits};
-use crate::engine::rules::sinks::{Parts, Role, Rows, SinkId, first_row};
-use crate::engine::rules::vocabulary::{Lists, Owner};
-use crate::engine::rules::words::Words;
-use crate::engine::{DataKind, SinkKind};
+use crate::lexer::{At, Kind, Traits};
+use crate::rules::sinks::{Parts, Role, Rows, SinkId, first_row};
+use crate::rules::vocabulary::{Lists, Owner};
+use crate::rules::words::Words;
+use crate::rules::{DataKind, SinkKind};
 
 /// A sink call that sensitive data reaches.
 pub struct Reached {

@@ -1,10 +1,10 @@
 //! What flow knows of a value, and the trail that explains it.
 
 use super::code::Span;
-use crate::engine::DataKind;
-use crate::engine::lexer::At;
-use crate::engine::rules::sinks::SinkId;
-use crate::engine::rules::vocabulary::Owner;
+use crate::lexer::At;
+use crate::rules::DataKind;
+use crate::rules::sinks::SinkId;
+use crate::rules::vocabulary::Owner;
 
 /// How good the evidence is. Each sink takes some grades and not others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use super::Flow;
 use super::code::Span;
 use super::functions::Function;
 use super::writes::{Source, Write};
-use crate::engine::lexer::{At, Kind, Traits};
+use crate::lexer::{At, Kind, Traits};
 
 /// How many enclosing functions are searched for a declaration before the whole file is.
 const NEAR_FUNCTIONS: usize = 3;

@@ -4,8 +4,8 @@ use super::Flow;
 use super::code::{REACH, Span, is_keyword};
 use super::functions::FunctionId;
 use super::value::Key;
-use crate::engine::lexer::{At, Kind, Traits};
-use crate::engine::rules::vocabulary::Lists;
+use crate::lexer::{At, Kind, Traits};
+use crate::rules::vocabulary::Lists;
 
 /// Where a write's value comes from.
 #[derive(Clone)]

@@ -152,7 +152,7 @@ mod tests {
 
     use super::*;
     use crate::engine::line::tests::{naive, text};
-    use crate::engine::rules::CustomRules;
+    use crate::rules::CustomRules;
 
     fn file_of(content: &[u8]) -> File {
         let mut file = tempfile::tempfile().unwrap();

@@ -15,8 +15,9 @@ use self::ignores::Ignores;
 pub use self::targets::{Named, Target, Targets};
 use super::examine::Matcher;
 use super::sys::{Dir, Kind};
-use super::{Failure, Fault, Language, Skip, Summary};
+use super::{Failure, Fault, Skip, Summary};
 use crate::config::{self, Labels};
+use crate::lexer::Language;
 
 const OUTPUT_FOLDERS: [&[u8]; 4] = [b"dist", b"build", b"coverage", b"out"];
 

@@ -12,9 +12,9 @@ use super::ignores::{IgnoreFiles, Ignores};
 use super::{Folder, Origin, Site};
 use crate::config::{self, Labels, Project};
 use crate::engine::examine::Matcher;
-use crate::engine::rules::CustomRules;
 use crate::engine::sys::Kind;
 use crate::engine::{Failure, ScanOptions, Scope, Skip, Summary, cache};
+use crate::rules::CustomRules;
 
 /// A given folder, or the given files of one folder.
 pub struct Target {

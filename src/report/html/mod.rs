@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::owners::Owners;
 use super::wording::{findings_left_out, gap, paths_skipped};
 use super::{FindingStore, Order, Totals};
-use crate::engine::rules::catalog;
-use crate::engine::{DataKind, Finding, Severity, SinkKind};
+use crate::engine::Finding;
+use crate::rules::{DataKind, Severity, SinkKind, catalog};
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");

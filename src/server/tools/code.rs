@@ -9,8 +9,9 @@ use serde::Deserialize;
 
 use super::code_scan::{CodeScan, Page};
 use crate::baseline::Baseline;
-use crate::engine::{Mode, ScanOptions, Scope, Severity};
+use crate::engine::{Mode, ScanOptions, Scope};
 use crate::report::{Filter, Snippet, Sweep};
+use crate::rules::Severity;
 use crate::server::call::Call;
 use crate::server::jobs::Lane;
 use crate::server::paging::Cursor;

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use phisweep::config::{self, Judgement, Label, Labels};
-use phisweep::engine::{DataKind, Severity, SinkKind};
+use phisweep::rules::{DataKind, Severity, SinkKind};
 
 use crate::support::Project;
 

@@ -1,6 +1,6 @@
 //! Values followed through code in each language. A line that ends in `LEAK` must be reported, and no other.
 
-use phisweep::engine::Severity;
+use phisweep::rules::Severity;
 
 use super::leaks;
 

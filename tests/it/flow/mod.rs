@@ -6,9 +6,10 @@ mod rules;
 
 use std::sync::LazyLock;
 
+use phisweep::engine::Leak;
 use phisweep::engine::flow::{Analyzer, Rules};
-use phisweep::engine::rules::CustomRules;
-use phisweep::engine::{Language, Leak};
+use phisweep::lexer::Language;
+use phisweep::rules::CustomRules;
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::compile(&CustomRules::default()).unwrap());
 

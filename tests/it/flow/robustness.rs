@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use phisweep::engine::Language;
+use phisweep::lexer::Language;
 
 use super::leaks;
 

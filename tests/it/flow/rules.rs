@@ -1,6 +1,6 @@
 //! The examples that stand beside each rule.
 
-use phisweep::engine::rules::catalog;
+use phisweep::rules::catalog;
 use toml::{Table, Value};
 
 use super::leaks;

@@ -1,5 +1,7 @@
 //! The one Aho-Corasick automaton, run anchored at the word starts that pass the filter.
 
+pub(crate) mod filter;
+
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
@@ -8,7 +10,7 @@ use aho_corasick::automaton::{Automaton as _, StateID};
 use aho_corasick::nfa::contiguous::NFA;
 use fearless_simd::Level;
 
-use super::filter::Filter;
+use filter::Filter;
 
 /// Finds keywords that begin a word, in any letter case.
 ///
@@ -120,7 +122,7 @@ impl Automaton {
 
 /// Every set of vector instructions that this processor runs.
 #[cfg(test)]
-pub(super) fn levels() -> Vec<Level> {
+pub(crate) fn levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(target_arch = "x86_64")]
     let lower = [

@@ -2,18 +2,20 @@
 
 mod catalog;
 mod keywords;
-pub(super) mod sinks;
-pub(super) mod vocabulary;
-pub(super) mod words;
+mod kinds;
+pub(crate) mod sinks;
+pub(crate) mod vocabulary;
+pub(crate) mod words;
 
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{DataKind, Language, SinkKind};
+use crate::lexer::Language;
 pub use catalog::{RuleInfo, catalog, rule_for};
 use keywords::Keywords;
 pub use keywords::Seen;
+pub use kinds::{DataKind, Severity, SinkKind};
 pub use sinks::destinations;
 use sinks::{Rows, Sinks};
 use vocabulary::Vocabulary;
@@ -27,7 +29,7 @@ pub struct Rules {
 }
 
 /// What the rules say of the names in a file.
-pub(super) struct Tables {
+pub(crate) struct Tables {
     pub vocabulary: Vocabulary,
     pub sinks: Sinks,
     /// For each language, the sinks that apply to it.
@@ -62,7 +64,7 @@ impl Rules {
         matches!(meaning.data, Some((_, false) | (DataKind::Clinical, _)))
     }
 
-    pub(super) fn tables(&self) -> &Tables {
+    pub(crate) fn tables(&self) -> &Tables {
         self.tables.get_or_init(|| Tables {
             vocabulary: Vocabulary::new(&self.custom),
             sinks: Sinks::new(&self.custom),

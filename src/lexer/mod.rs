@@ -4,6 +4,7 @@
 //! nesting costs no recursion.
 
 mod blocks;
+mod language;
 mod markup;
 mod operators;
 mod strings;
@@ -16,7 +17,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2};
 
-use super::Language;
+pub use language::Language;
 use strings::Literal;
 pub use syntax::{Blocks, Holes, Host, Quote, Syntax, Traits};
 pub use token::{At, Flags, Kind, Token};

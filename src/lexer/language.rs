@@ -1,6 +1,6 @@
 //! The languages that a scan reads: one row each, with all that the lexer and flow know of it.
 
-use super::lexer::{Blocks, Holes, Host, Quote, Syntax, Traits};
+use super::{Blocks, Holes, Host, Quote, Syntax, Traits};
 
 /// A row of the language table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -10,10 +10,9 @@ use super::sinks::{CLIENT_SUFFIXES, Rows};
 use super::vocabulary::Tier;
 use super::words::{Words, begins_word};
 use super::{CustomRules, SinkKind, sinks, vocabulary};
-use crate::engine::Language;
-use crate::engine::automaton::{Automaton, AutomatonError};
-use crate::engine::filter::Filter;
-use crate::engine::lexer::Traits;
+use crate::automaton::filter::Filter;
+use crate::automaton::{Automaton, AutomatonError};
+use crate::lexer::{Language, Traits};
 
 bitflags::bitflags! {
     #[derive(Debug, Clone, Copy, Default)]

@@ -26,7 +26,7 @@ pub(super) struct OwnerLists {
     description: String,
 }
 
-const SOURCE: &str = include_str!("../../../rules/vocabulary.toml");
+const SOURCE: &str = include_str!("../../rules/vocabulary.toml");
 
 pub(super) static FILE: LazyLock<VocabularyFile> =
     LazyLock::new(|| toml::from_str(SOURCE).expect("the tests parse the built-in vocabulary"));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{DataKind, Severity, SinkKind};
+use super::{DataKind, Severity, SinkKind};
 
 /// One rule, as reports describe it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -42,7 +42,7 @@ struct Sink {
 }
 
 static CATALOG: LazyLock<Vec<RuleInfo>> = LazyLock::new(|| {
-    let file: CatalogFile = toml::from_str(include_str!("../../../rules/catalog.toml"))
+    let file: CatalogFile = toml::from_str(include_str!("../../rules/catalog.toml"))
         .expect("the tests parse the catalog");
     let pairs = file
         .class

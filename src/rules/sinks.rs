@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::words::{Table, Words};
 use super::{CustomRules, Seen, SinkKind};
-use crate::engine::Language;
+use crate::lexer::Language;
 
 #[derive(Deserialize)]
 pub(super) struct SinksFile {
@@ -56,7 +56,7 @@ impl Row {
 }
 
 pub(super) static FILE: LazyLock<SinksFile> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../rules/sinks.toml"))
+    toml::from_str(include_str!("../../rules/sinks.toml"))
         .expect("the tests parse the built-in sinks")
 });
 
