@@ -4,6 +4,7 @@ mod other_workbooks;
 mod package;
 pub(super) mod paragraphs;
 mod parts;
+mod slides;
 mod xlsx;
 mod xml;
 
@@ -33,7 +34,9 @@ pub(super) fn read_zip(input: impl Read + Seek, sink: &mut Sink) -> Result<(), P
         }
     } else if main.ends_with("workbook.xml") {
         xlsx::read(&mut package, &main, sink)?;
-    } else if !main.starts_with("ppt/") {
+    } else if main.starts_with("ppt/") {
+        slides::read(&mut package, &main, sink)?;
+    } else {
         return Err(Problem::Unsupported);
     }
     parts::read_rest(&mut package, sink)

@@ -49,8 +49,10 @@ pub(in crate::documents) fn read_binary(
             Piece::new(Place::Part("properties"), &text).labelled(label),
         )?;
     }
-    if let Ok(Some(project)) = workbook.vba_project() {
-        read_macros(&project, sink)?;
+    match workbook.vba_project() {
+        Ok(Some(project)) => read_macros(&project, sink)?,
+        Ok(None) => {}
+        Err(_) => sink(Event::Gap(Problem::EmbeddedFile.into()))?,
     }
     if memmem::find(&bytes, TEXT_OBJECT_RECORD).is_some() {
         sink(Event::Gap(Problem::UnreadNotes.into()))?;

@@ -11,7 +11,7 @@ use super::xml::{self, Node};
 use crate::documents::{Event, Piece, Place, Problem, Sink, emit};
 
 /// The starts of the file names of parts that hold looks and settings, not content.
-const LOOKS: [&str; 19] = [
+const LOOKS: [&str; 18] = [
     "[content_types]",
     "calcchain",
     "colors",
@@ -24,7 +24,6 @@ const LOOKS: [&str; 19] = [
     "printersettings",
     "quickstyle",
     "settings",
-    "slidelayout",
     "style",
     "tablestyles",
     "theme",
@@ -34,7 +33,7 @@ const LOOKS: [&str; 19] = [
 ];
 
 /// The starts of the file names of parts made of paragraphs, and what to call them.
-const PROSE: [(&str, &str); 9] = [
+const PROSE: [(&str, &str); 13] = [
     ("header", "header"),
     ("footer", "footer"),
     ("footnotes", "footnotes"),
@@ -42,8 +41,12 @@ const PROSE: [(&str, &str); 9] = [
     ("comments.", "comments"),
     ("document", "building blocks"),
     ("drawing", "drawing"),
-    ("slide", "slide"),
-    ("notesslide", "notes"),
+    ("slidelayout", "slide layout"),
+    ("slidemaster", "slide master"),
+    ("slide", "unused slide"),
+    ("notesmaster", "notes master"),
+    ("notesslide", "unused notes"),
+    ("handoutmaster", "handout master"),
 ];
 
 /// What to call other parts, by a word in their path.
