@@ -57,6 +57,9 @@ pub static US_STATES: Words<128> = Words::of(
 
 pub static CORNERS: Words<8> = Words::of("corner cnr intersection");
 
+/// Words that open a letter or name its reader.
+pub static GREETINGS: Words<32> = Words::of("dear hi hello mr mrs ms miss attn attention");
+
 /// Words after which a number such as 2019 is a year.
 pub static DATING: Words<16> = Words::of("in since by until during the");
 

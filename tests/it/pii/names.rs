@@ -86,3 +86,14 @@ fn names_that_mask_alike_stay_distinguishable() {
         ]
     );
 }
+
+#[test]
+fn an_address_ends_before_the_date_and_the_greeting_of_a_letter() {
+    assert_redacts(
+        "«AU_ADDRESS 12 King St, Newtown NSW 2042» 18⏎ July 2025⏎Dear Ms «PERSON Okafor»,⏎Thanks.
+         «AU_ADDRESS 12 King St, Newtown NSW 2042» 18 July 2025 Dear Ms «PERSON Okafor», thanks
+         «AU_ADDRESS 12 King St⏎Newtown NSW 2042⏎Australia»⏎Ms «PERSON Ada Okafor»
+         «STREET_ADDRESS 4 High Street⏎Leeds⏎LS1 4AP»⏎2025-07-18⏎Dear Sir
+         «STREET_ADDRESS 12 King St, Newtown»⏎July 2025⏎Thanks.",
+    );
+}

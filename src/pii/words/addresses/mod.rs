@@ -264,7 +264,7 @@ impl Reader<'_> {
                 })
                 || matches!(self.0.word(town_end - 1), "APO" | "FPO" | "DPO")
         };
-        Some(town.filter(is_town)?..self.numbers_end(postcode))
+        Some(town.filter(is_town)?..self.postcode_end(postcode))
     }
 
     /// The kind of address that has this state code and the postcode after it.

@@ -30,6 +30,16 @@ impl Reader<'_> {
         end
     }
 
+    /// The end of `123 45` or `62704-1234`. After a postcode of four digits, a space begins another number.
+    pub fn postcode_end(self, start: usize) -> usize {
+        let is_whole = self.0.get(start).range().len() >= 4 && self.0.get(start + 1).spaced;
+        if is_whole {
+            start + 1
+        } else {
+            self.numbers_end(start)
+        }
+    }
+
     pub fn is_number(self, index: usize) -> bool {
         let token = self.0.get(index);
         let touches = |symbol: usize, digits: usize, symbols: &[u8]| {

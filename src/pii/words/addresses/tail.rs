@@ -1,7 +1,7 @@
 //! What follows a street: a unit, a town, a region and a postcode.
 
 use super::reader::Reader;
-use crate::pii::words::streets::Part;
+use crate::pii::words::streets::{GREETINGS, Part};
 use crate::pii::words::tokens::Shape;
 
 const MAX_LINES: usize = 6;
@@ -22,8 +22,13 @@ impl Reader<'_> {
             has_place: false,
         };
         let mut at = street_end;
+        // After a town and its postcode, only a country or a region follows.
+        let mut is_closed = false;
         for _ in 0..MAX_LINES {
             let start = self.separator_end(at);
+            if self.begins_letter(start) {
+                break;
+            }
             let after_comma = (at..start).any(|index| self.0.get(index).is_symbol(b","));
             if let Some(end) = self.unit_end(start) {
                 (at, tail.end) = (end, end);
@@ -32,14 +37,14 @@ impl Reader<'_> {
             }
             // `75002 Paris`
             let name = if self.is_postcode(start) {
-                self.numbers_end(start)
+                self.postcode_end(start)
             } else {
                 start
             };
             let words = name..self.town_end(name);
             let end = match () {
                 () if self.is_lettered_postcode(words.end) => words.end + 2,
-                () if self.is_postcode(words.end) => self.numbers_end(words.end),
+                () if self.is_postcode(words.end) => self.postcode_end(words.end),
                 () => words.end,
             };
             let next = self.0.get(end);
@@ -51,6 +56,7 @@ impl Reader<'_> {
             let has_postcode = (name > start || end > words.end)
                 && (!words.is_empty() || is_whole_line && at > street_end || end > words.end + 1);
             if end == start
+                || is_closed && !has_place && !has_postcode
                 || next.is_symbol(b":=")
                 || !(has_postcode || is_whole_line || has_place)
             {
@@ -67,10 +73,26 @@ impl Reader<'_> {
                 tail.is_postal |=
                     has_postcode && (has_place || tail.has_place) && !self.is_year(end - 1);
                 tail.has_place |= has_place;
+                is_closed |= end > words.end && !words.is_empty() && tail.is_postal;
             }
             at = end;
         }
         tail
+    }
+
+    /// Whether a date or a greeting begins here, as one does below the address of a letter.
+    fn begins_letter(self, start: usize) -> bool {
+        let is_month = |index| self.part(index) == Some(Part::Month);
+        let is_day =
+            |index| self.is_ordinal(index) || matches!(self.0.word(index).parse(), Ok(1..=31));
+        let is_numeric = self.is_year(start)
+            && self.0.get(start + 1).is_symbol(b"-/")
+            && is_day(start + 2)
+            && self.0.get(start + 3).is_symbol(b"-/");
+        is_numeric
+            || is_day(start) && is_month(start + 1)
+            || is_month(start) && (is_day(start + 1) || self.is_year(start + 1))
+            || self.0.get(start).shape == Shape::Title && GREETINGS.has(self.0.word(start))
     }
 
     /// Past the commas, line ends and quoting marks between two lines of an address.
