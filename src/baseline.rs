@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Finding, Mode};
+use crate::pii::mask_source_path;
 
 const VERSION: u32 = 1;
 
@@ -19,7 +20,7 @@ const VERSION: u32 = 1;
 /// It has no line number, so that moving code does not change the file.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Entry {
-    /// Relative to the project root.
+    /// Relative to the project root, and masked.
     pub file: String,
     pub rule: String,
     pub data: String,
@@ -40,6 +41,7 @@ impl From<&Finding> for Entry {
 }
 
 impl Entry {
+    /// Swept paths are not masked, so one that holds a value never claims its neighbours' entries.
     fn lies_under(&self, swept: &HashSet<&Path>) -> bool {
         let mut above = Path::new(&self.file).ancestors();
         above.any(|path| swept.contains(path))
@@ -79,7 +81,11 @@ impl Baseline {
             version == VERSION,
             "it has version {version}, and this release of phisweep reads version {VERSION}"
         );
-        let baseline: Self = parse_json(text)?;
+        let mut baseline: Self = parse_json(text)?;
+        // An earlier release wrote paths unmasked.
+        for entry in &mut baseline.findings {
+            entry.file = mask_source_path(&entry.file).into();
+        }
         ensure!(
             baseline.mode == mode,
             "it was written in {} mode, whose findings differ",

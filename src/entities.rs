@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::documents::decode_text;
-use crate::pii::{Detector, KnownEntities};
+use crate::names::masked_path;
+use crate::pii::KnownEntities;
 
 /// The names of the files that are found without being named, the preferred one first.
 pub const FILE_NAMES: [&str; 2] = [".phisweep.entities", ".obsify.entities"];
@@ -62,7 +63,7 @@ pub fn names(list: &str) -> impl Iterator<Item = &str> {
 
 /// The text of a list of names or terms.
 pub fn read_list(file: &Path) -> Result<String, Error> {
-    let path = || Detector::default().mask_name(&file.to_string_lossy());
+    let path = || masked_path(file);
     let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound | io::ErrorKind::InvalidFilename => Error::Missing,
         cause => Error::Unreadable {

@@ -19,6 +19,11 @@ const MAX_NAME_BYTES: usize = 300;
 /// 2000-01-01. A date before it is more likely a birth than an export.
 const RECENT_DAYS: f64 = 10_957.0;
 
+/// A path for a message. A confidential file can be named after somebody.
+pub fn masked_path(path: &Path) -> String {
+    NameMasker::new(&Detector::default()).path(path)
+}
+
 pub struct NameMasker<'d> {
     detector: &'d Detector,
     people: HashSet<u64>,

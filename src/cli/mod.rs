@@ -68,9 +68,10 @@ enum Command {
     DocumentWorker(document_worker::Args),
 }
 
-/// The formats of a command whose two forms hold the same facts.
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+/// How every command but `scan` can print its result.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
+    #[default]
     Text,
     Json,
 }

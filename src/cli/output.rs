@@ -1,13 +1,13 @@
-//! Writes a file whole or not at all.
+//! The files that `scan` is asked to write.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
 
+use crate::draft::{self, Draft};
 use crate::lexer::Language;
 
 /// A file that a command will write when its work is done.
@@ -25,7 +25,7 @@ impl OutputFile {
             ensure!(!path.is_dir(), "it is a folder");
             ensure!(!(is_source && path.exists()), "it is a source file");
             if !file.is_stream() {
-                draft_beside(&file.target())?;
+                Draft::write(&file.target(), |_| Ok(()))?;
             }
             Ok(())
         };
@@ -34,21 +34,9 @@ impl OutputFile {
     }
 
     pub fn write(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let fill = |file: &File| {
-            let mut out = BufWriter::with_capacity(64 << 10, file);
-            content(&mut out)?;
-            out.flush()
-        };
-        let replace = || {
-            if self.is_stream() {
-                return fill(&File::options().append(true).open(&self.path)?);
-            }
-            let target = self.target();
-            let draft = draft_beside(&target)?;
-            fill(draft.as_file())?;
-            draft.as_file().sync_all()?;
-            draft.persist(target)?;
-            Ok(())
+        let replace = || match self.is_stream() {
+            true => draft::fill(&File::options().append(true).open(&self.path)?, content),
+            false => Draft::write(&self.target(), content)?.replace(),
         };
         replace().with_context(|| self.failure())
     }
@@ -69,18 +57,6 @@ impl OutputFile {
     fn failure(&self) -> String {
         format!("cannot write {}", self.path.display())
     }
-}
-
-/// An empty file, removed when dropped, with the permissions that the target has or would get.
-fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
-    let folder = target.parent().unwrap_or(Path::new("."));
-    let draft = tempfile::Builder::new()
-        .prefix(".phisweep-")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Ok(existing) = fs::metadata(target) {
-        draft.as_file().set_permissions(existing.permissions())?;
-    }
-    Ok(draft)
 }
 
 /// A writer that fails once Ctrl-C is pressed, so that a long report stops and no draft stays.

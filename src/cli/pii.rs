@@ -5,9 +5,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
+use indicatif::HumanCount;
+
 use super::progress::Progress;
-use super::{Status, streams};
-use crate::report::terminal_safe;
+use super::{Format, Status, streams};
+use crate::report::{count, terminal_safe};
 use crate::survey::{self, Options, Survey};
 
 /// How many places the text format lists for one type in one file.
@@ -26,7 +28,8 @@ pub struct Args {
     /// Files or folders
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    #[arg(long, value_enum, default_value_t = Format::Text)]
+    /// Text has counts and the first places, by file; JSON has every finding
+    #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Names to look for, one a line [default: the nearest .phisweep.entities]
     #[arg(long, value_name = "FILE")]
@@ -34,14 +37,6 @@ pub struct Args {
     /// Stop reading a file after this many cells
     #[arg(long, value_name = "N")]
     max_cells: Option<u64>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// Counts and the first places, by file
-    Text,
-    /// Every finding
-    Json,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
@@ -129,21 +124,17 @@ fn write_text(survey: &Survey, out: &mut dyn Write) -> io::Result<()> {
     {
         writeln!(out, "note: {note}")?;
     }
-    let plural = |count: u64| if count == 1 { "" } else { "s" };
-    let (total, found) = (summary.findings_total, summary.files_found);
+    let (findings, files) = (
+        count(summary.findings_total, "finding"),
+        count(summary.files_found, "file"),
+    );
     write!(
         out,
-        "{total} finding{}; read {} of {found} file{}",
-        plural(total),
-        summary.files_read,
-        plural(found)
+        "{findings}; read {} of {files}",
+        HumanCount(summary.files_read)
     )?;
     match summary.blind_spots.len() as u64 {
         0 => writeln!(out),
-        spots => writeln!(
-            out,
-            "; INCOMPLETE, with {spots} blind spot{}",
-            plural(spots)
-        ),
+        spots => writeln!(out, "; INCOMPLETE, with {}", count(spots, "blind spot")),
     }
 }

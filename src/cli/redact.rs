@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Status, streams};
+use super::{Format, Status, streams};
 use crate::entities;
 use crate::pii::Detector;
 
@@ -17,22 +17,13 @@ pub struct Args {
     /// The text to mask [default: standard input]
     file: Option<PathBuf>,
 
-    /// How to print the result
+    /// JSON adds the type and place of each value to the masked text
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
     /// Names to hide, one a line [default: the nearest .phisweep.entities]
     #[arg(long, value_name = "FILE")]
     entities: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    /// The text with <TYPE> marks
-    #[default]
-    Text,
-    /// The masked text, and the type and place of each value
-    Json,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {

@@ -10,8 +10,9 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use crate::documents::decode_text;
-use crate::pii::{Detector, MAX_TEXT_BYTES};
-use crate::report::terminal_safe;
+use crate::names::masked_path;
+use crate::pii::MAX_TEXT_BYTES;
+use crate::report::{error_message, terminal_safe};
 
 /// Reads a file as text, or standard input when there is no path or it is `-`.
 pub fn read_text(path: Option<&Path>) -> Result<String> {
@@ -20,14 +21,8 @@ pub fn read_text(path: Option<&Path>) -> Result<String> {
         Some(path) => File::open(path).map_err(Into::into).and_then(decode),
         None => decode(io::stdin()),
     };
-    text.with_context(|| {
-        // A confidential file's name can hold a value too.
-        let masked = |path: &Path| Detector::default().mask_name(&path.to_string_lossy());
-        format!(
-            "cannot read {}",
-            path.map_or("standard input".into(), masked)
-        )
-    })
+    let name = || path.map_or("standard input".into(), masked_path);
+    text.with_context(|| format!("cannot read {}", name()))
 }
 
 fn decode(input: impl Read) -> Result<String> {
@@ -73,7 +68,7 @@ pub fn warn(message: impl Display) {
 
 /// Writes `error: MESSAGE: CAUSE` to standard error.
 pub fn print_error(error: &anyhow::Error) {
-    print_labelled("error", AnsiColor::Red, &format!("{error:#}"));
+    print_labelled("error", AnsiColor::Red, &error_message(error));
 }
 
 fn print_labelled(label: &str, colour: AnsiColor, message: &str) {

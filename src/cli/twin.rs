@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::progress::Progress;
 use super::{Format, Status, interrupt, streams};
-use crate::report::terminal_safe;
+use crate::report::{name_of, terminal_safe};
 use crate::twin::{self, Options, Twin};
 
 /// Write a synthetic copy of a table: the same shape, and none of its values
@@ -27,7 +27,7 @@ pub struct Args {
     /// Another seed gives other values
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    #[arg(long, value_enum, default_value_t = Format::Text)]
+    #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
@@ -58,7 +58,7 @@ fn write_text(twin: &Twin, out: &mut dyn Write) -> io::Result<()> {
             sheet.rows, sheet.twin_rows
         )?;
         for column in &sheet.columns {
-            let kind = format!("{:?}", column.kind).to_lowercase();
+            let kind = name_of(column.kind).to_string();
             writeln!(
                 out,
                 "  {:<28} {kind:<8} {} empty",

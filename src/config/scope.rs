@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use super::ConfigError;
 use super::error::unknown;
 use super::format::{File, Text};
@@ -35,8 +37,15 @@ struct Policy {
     own_destinations: Vec<String>,
     /// Outermost first. `None` is off.
     severities: Vec<(String, Option<Severity>)>,
-    /// A destination, and the rules that it is approved for unless it is for all.
-    approvals: Vec<(String, Option<Vec<String>>)>,
+    approvals: Vec<Approval>,
+}
+
+/// A destination that may receive data.
+#[derive(Debug, Clone, Serialize)]
+pub struct Approval {
+    pub destination: String,
+    /// The rules that it is approved for, unless it is for all.
+    pub rules: Option<Vec<String>>,
 }
 
 impl Scope {
@@ -117,23 +126,32 @@ impl Scope {
             let known = destinations().into_iter().chain(own).collect();
             let destination = one_of(file, "destination", &approval.destination, known)?;
             let rules = (approval.rules.as_ref()).map(|ids| ids.iter().map(rule).collect());
-            policy.approvals.push((destination, rules.transpose()?));
+            let rules = rules.transpose()?;
+            policy.approvals.push(Approval { destination, rules });
         }
         Ok(scope)
     }
 
     /// What becomes of a finding in this folder, given the severity that its rule gave it.
     pub fn judge(&self, rule: &str, destination: &str, severity: Severity) -> Judgement {
-        let approved = self.policy.approvals.iter().any(|(approved, rules)| {
-            approved == destination && (rules.iter()).all(|ids| ids.iter().any(|id| id == rule))
+        let approved = self.approvals().iter().any(|approval| {
+            approval.destination == destination
+                && (approval.rules.iter()).all(|ids| ids.iter().any(|id| id == rule))
         });
         if approved {
             return Judgement::Approved;
         }
-        match self.policy.severities.iter().rfind(|(id, _)| id == rule) {
-            None => Judgement::Report(severity),
-            Some((_, level)) => level.map_or(Judgement::Off, Judgement::Report),
-        }
+        (self.severity(rule, severity)).map_or(Judgement::Off, Judgement::Report)
+    }
+
+    /// A rule's severity in this folder, given its own. `None` is off.
+    pub fn severity(&self, rule: &str, own: Severity) -> Option<Severity> {
+        let set = self.policy.severities.iter().rfind(|(id, _)| id == rule);
+        set.map_or(Some(own), |(_, level)| *level)
+    }
+
+    pub fn approvals(&self) -> &[Approval] {
+        &self.policy.approvals
     }
 }
 

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
+use crate::draft::Draft;
 use crate::pii::Kind;
 
 pub const ANSWER_KEY: &str = "answer-key.json";
@@ -69,7 +70,8 @@ pub fn write(folder: &Path) -> Result<Vec<PathBuf>> {
     fs::create_dir_all(folder).context("cannot make the folder")?;
     let write = |(name, content): &(&str, Vec<u8>)| {
         let path = folder.join(name);
-        fs::write(&path, content).with_context(|| format!("cannot write {name}"))?;
+        (Draft::write(&path, |out| out.write_all(content)).and_then(Draft::replace))
+            .with_context(|| format!("cannot write {name}"))?;
         Ok(path)
     };
     files.iter().map(write).collect()

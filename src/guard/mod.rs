@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::config::{self, ConfigError, Label, Labels};
-use crate::pii::Detector;
+use crate::names::masked_path;
+use crate::pii::mask_source_path;
 use event::Call;
 pub use event::MAX_EVENT_BYTES;
 pub use reply::Reply;
@@ -80,6 +81,7 @@ fn judge(call: &Call, project: Option<&Path>) -> Verdict {
             Ok(block @ Verdict::Block(_)) => return block,
             Ok(other) => verdict = other,
             Err(error) => {
+                let error = String::from(mask_source_path(&error.to_string()));
                 return Verdict::Block(format!(
                     "a labels file is damaged, so no path below it can be checked until it is put \
                      right. {error}"
@@ -111,7 +113,7 @@ fn check(access: &Access, projects: &[Labels], deadline: Instant) -> Result<Verd
             return Ok(Verdict::Ask(format!(
                 "{} decides which files the assistant may read, so only the user may approve a \
                  change to it.",
-                shown(path)
+                masked_path(path)
             )));
         }
         // Even a damaged one, or nobody could see what to put right.
@@ -120,11 +122,9 @@ fn check(access: &Access, projects: &[Labels], deadline: Instant) -> Result<Verd
     }
     Ok(match labels.of(path)? {
         Label::Public => Verdict::Allow,
-        label => Verdict::Block(format!("{} is labelled {label}. {INSTEAD}", shown(path))),
+        label => Verdict::Block(format!(
+            "{} is labelled {label}. {INSTEAD}",
+            masked_path(path)
+        )),
     })
-}
-
-/// A path for a message. A wildcard can find a file that is named after somebody.
-fn shown(path: &Path) -> String {
-    Detector::default().mask_name(&path.to_string_lossy())
 }

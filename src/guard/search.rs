@@ -9,8 +9,9 @@ use ignore::overrides::OverrideBuilder;
 use ignore::types::TypesBuilder;
 use ignore::{Walk, WalkBuilder};
 
-use super::{INSTEAD, TOO_SLOW, Verdict, shown};
+use super::{INSTEAD, TOO_SLOW, Verdict};
 use crate::config::{self, ConfigError, FolderLabels, Label, Labels};
+use crate::names::masked_path;
 
 const MAX_EXCLUSIONS: usize = 100;
 
@@ -83,7 +84,7 @@ impl Search {
         if label == Label::Public && self.only_if_labelled {
             return Ok(Verdict::Allow);
         }
-        let (folder, top) = (|| shown(&self.folder), config::resolve(&self.folder));
+        let (folder, top) = (|| masked_path(&self.folder), config::resolve(&self.folder));
         let labelled = || Verdict::Block(format!("{} is labelled {label}. {INSTEAD}", folder()));
         if label > labels.folder(&top)?.label() {
             return Ok(labelled());

@@ -1,13 +1,14 @@
 //! Sets a project up: its `phisweep.toml`, a note for its assistant, and the editors' settings.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use bstr::ByteSlice;
 use serde_json::{Value, json};
 
 use crate::config::FILE_NAME;
+use crate::draft::Draft;
 
 const STARTER: &str = include_str!("starter.toml");
 const BEGIN: &str = "<!-- phisweep:begin -->";
@@ -37,7 +38,14 @@ pub fn write_config(folder: &Path, replace: bool) -> io::Result<bool> {
             &format!("[sandbox]\npython = \"{python}\""),
         );
     }
-    match write_whole(&folder.join(FILE_NAME), text.as_bytes(), replace) {
+    let draft = Draft::write(&folder.join(FILE_NAME), |out| {
+        out.write_all(text.as_bytes())
+    })?;
+    match if replace {
+        draft.replace()
+    } else {
+        draft.create()
+    } {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
         written => written.map(|()| true),
     }
@@ -79,24 +87,9 @@ pub fn write_note(file: &Path) -> io::Result<bool> {
     };
     if new != old {
         // CLAUDE.md is often a link to AGENTS.md, and must stay one.
-        write_whole(&crate::config::resolve(file), &new, true)?;
+        Draft::write(&crate::config::resolve(file), |out| out.write_all(&new))?.replace()?;
     }
     Ok(new != old)
-}
-
-/// Writes all of a file or none of it.
-fn write_whole(file: &Path, content: &[u8], replace: bool) -> io::Result<()> {
-    let folder = file.parent().unwrap_or(Path::new("."));
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    draft.write_all(content)?;
-    if let Ok(old) = fs::metadata(file) {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    match replace {
-        true => draft.persist(file)?,
-        false => draft.persist_noclobber(file)?,
-    };
-    Ok(())
 }
 
 /// Each settings file, with what to put in it.

@@ -36,57 +36,25 @@ enum Entry {
     Filler,
 }
 
-const fn of(kind: Kind) -> Entry {
-    Entry::Label(Label::Of(kind))
-}
+/// Each type's own label words, then the rest.
+static VOCABULARY: Keywords<Entry, 2048> = {
+    let mut groups = [(Entry::Filler, ""); Kind::ALL.len() + OTHER_WORDS.len()];
+    let mut index = 0;
+    while index < groups.len() {
+        groups[index] = match index.checked_sub(Kind::ALL.len()) {
+            Some(other) => OTHER_WORDS[other],
+            None => (
+                Entry::Label(Label::Of(Kind::ALL[index])),
+                Kind::ALL[index].labels(),
+            ),
+        };
+        index += 1;
+    }
+    Keywords::new(&groups)
+};
 
 #[rustfmt::skip]
-static VOCABULARY: Keywords<Entry, 2048> = Keywords::new(&[
-    (of(Kind::Person), "first_name last_name full_name middle_name given_name given_names family_name surname
-        forename forenames maiden_name legal_name preferred_name nickname christian_name fname lname first_nm
-        last_nm name_given name_family name_text name_first name_last name_middle patient_name pt_name pat_name
-        person_name member_name employee_name staff_name contact_name doctor_name physician_name
-        practitioner_name clinician_name nurse_name guardian_name guarantor_name subscriber_name insured_name
-        spouse_name mother_name mothers_name father_name fathers_name parent_name child_name student_name
-        resident_name applicant_name holder_name cardholder cardholder_name name_on_card manager_name
-        director_name next_of_kin emergency_contact contact_person patient_display subject_display"),
-    (of(Kind::Organization), "company company_name employer employer_name organization organisation
-        organization_name organisation_name business_name trading_name vendor_name supplier_name"),
-    (of(Kind::Location), "city town suburb city_name county birthplace place_of_birth hometown locality"),
-    (of(Kind::StreetAddress), "address addr addresses street street_name address_line residence"),
-    (of(Kind::EmailAddress), "email emails email_address email_addr"),
-    (of(Kind::PhoneNumber), "phone phones telephone tel ph mobile mob cell cellphone fax facsimile telecom
-        landline msisdn whatsapp pager contact_number contact_no callback_number telefon telefono"),
-    (of(Kind::CreditCard), "card cards credit_card debit_card cc ccn pan visa mastercard amex maestro"),
-    (of(Kind::IbanCode), "iban"),
-    (of(Kind::SwiftBic), "swift bic"),
-    (of(Kind::IpAddress), "ip ip_address ip_addr remote_addr remote_address"),
-    (of(Kind::UsSsn), "ssn ssns social_security soc_sec itin ss_number ss_no"),
-    (of(Kind::Mrn), "mrn mrns medical_record med_rec patient_id patient_number patient_no patient_num
-        patient_identifier pat_id pt_id chart_number chart_no hospital_number hospital_no health_record
-        ur_number ur_no"),
-    (of(Kind::Npi), "npi national_provider"),
-    (of(Kind::Dea), "dea"),
-    (of(Kind::Mbi), "mbi medicare_beneficiary"),
-    (of(Kind::NhsNumber), "nhs"),
-    (of(Kind::Medicare), "medicare medicare_card"),
-    (of(Kind::AuAbn), "abn australian_business"),
-    (of(Kind::AuAcn), "acn australian_company"),
-    (of(Kind::AuTfn), "tfn tax_file"),
-    (of(Kind::BankAccount), "bank_account bank_acct bank_acc checking_account savings_account routing sort_code"),
-    (of(Kind::Passport), "passport"),
-    (of(Kind::DriverLicence), "driver_licence driver_license drivers_licence drivers_license driving_licence
-        driving_license licence licence_number licence_no license_number license_no dl dln"),
-    (of(Kind::NationalId), "national_id national_identity national_insurance nino ni_number social_insurance
-        sin_number tax_id tax_number taxpayer_id taxpayer_identification ein ird ppsn pps_number aadhaar nric
-        ihi nhi identity_card id_card"),
-    (of(Kind::InsuranceId), "member_id member_number member_no subscriber_id subscriber_number policy_number
-        policy_no insurance_id insurance_number medicaid health_plan_id beneficiary_id health_card"),
-    (of(Kind::DateOfBirth), "dob born birth birthdate birthday date_of_birth birth_dt bday date_born"),
-    (of(Kind::Credential), "password passwd pwd passphrase passcode secret api_key secret_key access_key
-        private_key account_key signing_key encryption_key secret_key_base access_token auth_token api_token
-        refresh_token session_token bearer_token id_token token db_pass smtp_pass"),
-    (of(Kind::EngagementCode), "engagement"),
+const OTHER_WORDS: &[(Entry, &str)] = &[
     (Entry::Label(Label::Name), "name names"),
     (Entry::Label(Label::Role), "patient pt customer client employee member doctor physician provider clinician
         practitioner nurse guardian guarantor subscriber spouse contact author owner manager payee payer
@@ -108,7 +76,7 @@ static VOCABULARY: Keywords<Entry, 2048> = Keywords::new(&[
     (Entry::Filler, "number numbers no nos nr nbr num id identifier code value is was of the my his her their your
         our on at me us s home work primary secondary main alt alternate other new old current raw plain string
         str one two"),
-]);
+];
 
 /// A full stop after one of these ends no sentence.
 static ABBREVIATIONS: Words<128> = Words::of(

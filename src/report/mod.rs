@@ -15,4 +15,4 @@ pub use filter::Filter;
 pub use store::{FindingStore, Order};
 pub use sweep::{BaselineTotals, Snippet, Sweep, Totals};
 pub use terminal::terminal_safe;
-pub use wording::{count, gap};
+pub use wording::{count, error_message, gap, name_of};

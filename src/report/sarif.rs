@@ -7,7 +7,7 @@ use flate2::write::GzEncoder;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::wording::{count, rule_info, severity_name};
+use super::wording::{count, name_of, rule_info};
 use super::{FindingStore, Order, Totals};
 use crate::engine::Finding;
 use crate::rules::Severity;
@@ -95,7 +95,7 @@ impl Rules {
     fn id_and_index(&mut self, finding: &Finding) -> (String, usize) {
         let info = rule_info(&finding.rule);
         let id = match info.filter(|info| info.severity != finding.severity) {
-            Some(_) => format!("{}/{}", finding.rule, severity_name(finding.severity)),
+            Some(_) => format!("{}/{}", finding.rule, name_of(finding.severity)),
             None => finding.rule.clone(),
         };
         if let Some(index) = self.ids.iter().position(|known| *known == id) {

@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
 
-use super::wording::{count, findings_left_out, paths_skipped, rule_info, severity_name};
+use super::wording::{count, findings_left_out, name_of, paths_skipped, rule_info};
 use super::{FindingStore, Order, Totals, terminal_safe};
 use crate::engine::Finding;
 use crate::rules::Severity;
@@ -65,10 +65,7 @@ fn write_finding(
         rule, line, column, ..
     } = finding;
     let margin = " ".repeat(line.to_string().len());
-    let (severity, issue) = (
-        severity_name(finding.severity),
-        terminal_safe(&finding.issue),
-    );
+    let (severity, issue) = (name_of(finding.severity), terminal_safe(&finding.issue));
     let file = terminal_safe(&finding.file);
     writeln!(
         out,
@@ -136,6 +133,7 @@ pub fn write_summary(out: &mut dyn Write, totals: &Totals, colour: bool) -> io::
 
     let found = scan.findings;
     let (style, verdict) = match (found.total(), scan.complete) {
+        (0, true) if scan.files_scanned == 0 => (bold(AnsiColor::Yellow), "No findings".to_owned()),
         (0, true) => (bold(AnsiColor::Green), "No findings".to_owned()),
         (0, false) => (
             bold(AnsiColor::Red),

@@ -1,27 +1,33 @@
 //! The words that all formats share.
 
+use std::fmt::{self, Display};
+
 use indicatif::HumanCount;
+use serde::Serialize;
 
 use super::Totals;
 use crate::engine::Summary;
-use crate::rules::{RuleInfo, Severity, catalog};
+use crate::pii::mask_source_path;
+use crate::rules::{RuleInfo, catalog};
 
 pub fn rule_info(id: &str) -> Option<&'static RuleInfo> {
     catalog().iter().find(|rule| rule.id == id)
 }
 
-pub fn severity_name(severity: Severity) -> &'static str {
-    match severity {
-        Severity::High => "high",
-        Severity::Medium => "medium",
-        Severity::Low => "low",
-    }
+/// The word that JSON has for a variant of an enum, such as `high` or `error-reporter`.
+pub fn name_of(variant: impl Serialize) -> impl Display {
+    fmt::from_fn(move |out| variant.serialize(out))
 }
 
 /// "1 file", or "1,204 files".
 pub fn count(number: u64, noun: &str) -> String {
     let plural = if number == 1 { "" } else { "s" };
     format!("{} {noun}{plural}", HumanCount(number))
+}
+
+/// An error and its causes. No error quotes a file, but many name one.
+pub fn error_message(error: &anyhow::Error) -> String {
+    mask_source_path(&format!("{error:#}")).into()
 }
 
 /// Why a scan is incomplete, if it is.

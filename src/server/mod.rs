@@ -7,6 +7,7 @@ mod paging;
 mod roots;
 mod tool;
 mod tools;
+mod transport;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -25,6 +26,7 @@ pub use roots::Roots;
 use call::Call;
 use jobs::Workers;
 use paging::Kept;
+use transport::{Backlog, Stdio};
 
 const INSTRUCTIONS: &str = "\
 phisweep keeps health and personal data (PHI, PII) out of model calls, logs, analytics and error \
@@ -34,6 +36,8 @@ scan_pii, develop against make_synthetic_twin, and compute on the real file with
 A result with `complete: false` is not a clean one.";
 
 const SIGNAL_POLL: Duration = Duration::from_millis(200);
+/// How long calls in flight may go on once the client has closed its end.
+const LAST_CALLS: Duration = Duration::from_secs(1);
 
 /// What all calls share.
 struct State {
@@ -42,6 +46,7 @@ struct State {
     patience: Duration,
     workers: Workers,
     kept: Kept,
+    backlog: Backlog,
 }
 
 /// Serves on standard input and output until the client leaves or `stop` is set.
@@ -52,6 +57,7 @@ pub fn serve(roots: Roots, patience: Duration, stop: &AtomicBool) -> Result<()> 
         patience,
         workers: Workers::default(),
         kept: Kept::default(),
+        backlog: Backlog::default(),
     });
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
@@ -62,8 +68,17 @@ pub fn serve(roots: Roots, patience: Duration, stop: &AtomicBool) -> Result<()> 
                 tokio::time::sleep(SIGNAL_POLL).await;
             }
         };
+        let (transport, closed) = Stdio::new(&state.backlog);
+        // A stopped call still answers, and the conversation ends with the last answer.
+        let wind_down = async {
+            closed.await;
+            tokio::time::sleep(LAST_CALLS).await;
+            state.workers.stop_all().await;
+            std::future::pending().await
+        };
         let outcome = tokio::select! {
-            outcome = converse(Server(Arc::clone(&state))) => outcome,
+            outcome = converse(Server(Arc::clone(&state)), transport) => outcome,
+            () = wind_down => Ok(()),
             () = stopped => Ok(()),
         };
         state.workers.stop_all().await;
@@ -74,8 +89,8 @@ pub fn serve(roots: Roots, patience: Duration, stop: &AtomicBool) -> Result<()> 
     outcome
 }
 
-async fn converse(server: Server) -> Result<()> {
-    match server.serve(rmcp::transport::stdio()).await {
+async fn converse(server: Server, transport: Stdio) -> Result<()> {
+    match server.serve(transport).await {
         Ok(service) => drop(service.waiting().await?),
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         // The library's own message quotes what the client sent.
@@ -110,6 +125,7 @@ impl ServerHandler for Server {
         let Some(tool) = tools::ALL.iter().find(|tool| tool.name == request.name) else {
             return Err(ErrorData::invalid_params("there is no such tool", None));
         };
+        let _held = self.0.backlog.hold();
         let call = Call::new(Arc::clone(&self.0), context);
         let outcome = (tool.invoke)(request.arguments.unwrap_or_default(), call).await;
         Ok(outcome.unwrap_or_else(|error| tool::failure(&error)).into())

@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::call::Call;
+use crate::report::error_message;
 
 /// Implemented by a tool's arguments, whose doc comment is the description that the model reads.
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
@@ -109,5 +110,5 @@ pub fn answer_with_text(
 
 /// A failure that the model can read and mend.
 pub fn failure(error: &anyhow::Error) -> CallToolResult {
-    CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))])
+    CallToolResult::error(vec![ContentBlock::text(error_message(error))])
 }

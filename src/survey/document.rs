@@ -4,11 +4,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use foldhash::HashMap;
 
-use super::NameMasker;
 use super::findings::Packed;
 use super::walk::Entry;
 use crate::documents::table::{NumberSpelling, is_column_name};
 use crate::documents::{Gap, Piece, Place, Problem, Reader};
+use crate::names::NameMasker;
 use crate::pii::{Aliases, Detector, Kind, Label};
 
 /// Progress is reported after about this much text, a piece counting as a little more than its own.

@@ -2,7 +2,6 @@
 
 mod document;
 mod findings;
-mod names;
 mod walk;
 
 use std::collections::BTreeMap;
@@ -19,7 +18,6 @@ use crate::entities;
 use crate::pii::{Aliases, Kind};
 use document::Scanned;
 pub use findings::{Finding, Findings};
-pub use names::NameMasker;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {

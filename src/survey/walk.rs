@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use foldhash::{HashMap, HashSet};
 use ignore::WalkBuilder;
 
-use super::{Error, NameMasker};
+use super::Error;
 use crate::documents::Problem;
 use crate::entities;
+use crate::names::NameMasker;
 use crate::pii::Detector;
 
 const SKIPPED: [&str; 3] = [".git", "node_modules", ".DS_Store"];

@@ -24,8 +24,8 @@ use serde::Serialize;
 use crate::documents::Problem;
 use crate::documents::table::{Cell, Row, Sheet};
 use crate::entities;
+use crate::names::NameMasker;
 use crate::pii::Detector;
-use crate::survey::NameMasker;
 
 pub const DEFAULT_CAP_ROWS: usize = 2000;
 /// A twin is built in memory.

@@ -7,8 +7,8 @@ use super::Table;
 use super::form::{Form, Part};
 use super::profile::{text_fingerprint, words};
 use crate::documents::table::{Cell, is_column_name};
+use crate::names::NameMasker;
 use crate::pii::{Aliases, Detector, Kind, Label};
-use crate::survey::NameMasker;
 
 /// Excel's limit.
 const SHEET_NAME_CHARS: usize = 31;

@@ -16,6 +16,7 @@ use zip::{ZipArchive, ZipWriter, result::ZipResult, write::SimpleFileOptions};
 use super::profile::Source;
 use super::{Error, Table};
 use crate::documents::table::{Cell, Dialect, Value};
+use crate::draft::Draft;
 
 /// Excel's number for 1970-01-01.
 const EPOCH_SERIAL: f64 = 25_569.0;
@@ -260,19 +261,14 @@ pub(super) fn check_replaceable(source: &Path, out: &Path) -> Result<(), Error> 
 /// Each file appears whole or not at all.
 pub(super) fn save(source: &Path, out: &Path, bytes: &[u8]) -> Result<(), Error> {
     check_replaceable(source, out)?;
-    let folder = out.parent().filter(|folder| *folder != Path::new(""));
-    let folder = folder.unwrap_or(Path::new("."));
-    let stage = |bytes: &[u8]| {
-        let create = |path: &Path| File::create_new(path);
-        let mut file = tempfile::Builder::new().make_in(folder, create)?;
-        file.write_all(bytes).map(|()| file)
-    };
     let save = || -> io::Result<()> {
-        fs::create_dir_all(folder)?;
-        let (twin, mark) = (stage(bytes)?, stage(mark_of(bytes).as_bytes())?);
-        twin.persist(out)?;
-        mark.persist(mark_path(out))?;
-        Ok(())
+        fs::create_dir_all(out.parent().unwrap_or(Path::new(".")))?;
+        let twin = Draft::write(out, |file| file.write_all(bytes))?;
+        let mark = Draft::write(&mark_path(out), |file| {
+            file.write_all(mark_of(bytes).as_bytes())
+        })?;
+        twin.replace()?;
+        mark.replace()
     };
     save().map_err(|error| Error::Write(error.kind()))
 }

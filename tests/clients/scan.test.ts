@@ -29,6 +29,12 @@ test("a missing path is a named error, never an empty array", async (t) => {
   assert.match(texts[0], /incomplete.*gone/);
 });
 
+test("a folder with no supported file gives a sentence, never an empty array", async (t) => {
+  const server = await new Project({ "a.cob": LEAK }).serve(t);
+  const { texts, isError } = await server.call("scan_code", { path: "." });
+  assert.deepEqual([isError, texts[0]], [false, "No supported source file was found, so nothing was scanned."]);
+});
+
 for (const wait of ["30", "0"]) {
   test(`pages are bounded and hold each finding once, with --wait ${wait}`, async (t) => {
     const project = new Project().fill("src", 30, `${LEAK}console.log(user.email);\n`.repeat(10));

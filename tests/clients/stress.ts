@@ -82,9 +82,9 @@ await sleep(1000);
 assert.ok(usage(wire).cpuMs - cpuMs <= 20, "a cancelled scan goes on");
 
 wire.child.stdout.pause();
-const unread = Array.from({ length: 100 }, () => data("scan_code", { path: "small" }));
-await sleep(3000);
-console.log(`100 answers unread: ${usage(wire).megabytes} MB`);
+const unread = Array.from({ length: 2000 }, () => data("scan_code", { path: "small" }));
+await sleep(10_000);
+console.log(`2,000 answers unread: ${usage(wire).megabytes} MB`);
 wire.child.stdout.resume();
 assert.ok((await Promise.all(unread)).every((page) => page.summary.complete));
 wire.child.stdin.end();

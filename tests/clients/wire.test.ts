@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { LEAK, Project } from "./support.ts";
 import { MALFORMED, Wire } from "./wire.ts";
@@ -33,4 +34,28 @@ test("SIGTERM ends an idle server", async () => {
   const wire = await new Wire(project).open();
   wire.child.kill("SIGTERM");
   assert.deepEqual(await wire.exit, [null, "SIGTERM"]);
+});
+
+test("a call that is still at work when the input closes is stopped, and says so", async (t) => {
+  const wire = await new Wire(new Project({ "a.csv": "a,b\n1,2\n" })).open();
+  t.after(() => wire.child.kill());
+  const job = wire.call("run_on_real", { code: "import time; time.sleep(600)", data_path: "a.csv", timeout: 900 });
+  wire.child.stdin.end();
+  assert.ok((await job).isError);
+  assert.deepEqual(await wire.exit, [0, null]);
+});
+
+test("a client that reads no answers is read no further, and loses none", async (t) => {
+  const wire = await new Wire(project).open();
+  t.after(() => wire.child.kill());
+  wire.child.stdout.pause();
+  const calls = Array.from({ length: 2000 }, () => wire.call("redact_text", { text: " ".repeat(2000) }));
+  let unsent;
+  do {
+    unsent = wire.child.stdin.writableLength;
+    await sleep(500);
+  } while (wire.child.stdin.writableLength < unsent);
+  assert.ok(unsent > 0);
+  wire.child.stdout.resume();
+  assert.ok((await Promise.all(calls)).every((result) => !result.isError));
 });

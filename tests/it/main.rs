@@ -1,5 +1,6 @@
 //! Tests through the real binary, linked once to keep the build quick.
 
+mod architecture;
 mod confinement;
 mod documents;
 mod engine;

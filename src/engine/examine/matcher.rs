@@ -1,37 +1,53 @@
 //! The compiled rules of either mode, which all workers share.
 
 use std::ops::ControlFlow;
+use std::sync::LazyLock;
 
 pub use crate::engine::flow::Seen;
 use crate::engine::line::LineRules;
 use crate::engine::{Mode, flow};
 use crate::rules::CustomRules;
 
+type LazyRules = LazyLock<Option<flow::Rules>, Box<dyn FnOnce() -> Option<flow::Rules> + Send>>;
+
 /// The rules of one mode, with their automaton.
 pub enum Matcher {
-    Line(Box<LineRules>),
+    /// With flow's rules, which say what to mask, and which a scan with no finding never compiles.
+    Line(Box<LineRules>, Box<LazyRules>),
     Flow(Box<flow::Rules>),
 }
 
 impl Matcher {
     pub fn compile(mode: Mode, custom: &CustomRules) -> anyhow::Result<Self> {
         Ok(match mode {
-            Mode::Line => Self::Line(LineRules::compile()?.into()),
+            Mode::Line => {
+                let custom = custom.clone();
+                let names = LazyRules::new(Box::new(move || flow::Rules::compile(&custom).ok()));
+                Self::Line(LineRules::compile()?.into(), names.into())
+            }
             Mode::Flow => Self::Flow(flow::Rules::compile(custom)?.into()),
         })
     }
 
     pub fn mode(&self) -> Mode {
         match self {
-            Self::Line(_) => Mode::Line,
+            Self::Line(..) => Mode::Line,
             Self::Flow(_) => Mode::Flow,
+        }
+    }
+
+    /// Whether a literal that is given to this name must be masked, as it must when in doubt.
+    pub fn names_data(&self, name: &[u8]) -> bool {
+        match self {
+            Self::Line(_, names) => names.iter().all(|rules| rules.names_data(name)),
+            Self::Flow(rules) => rules.names_data(name),
         }
     }
 
     /// Searches one window of a large file for keywords, until it has met both kinds.
     pub fn look(&self, window: &[u8], seen: &mut Seen) {
         let rules = match self {
-            Self::Line(rules) => rules,
+            Self::Line(rules, _) => rules,
             Self::Flow(rules) => return rules.keywords_in(window, None, seen),
         };
         let _ = rules.automaton().find(window, |keyword, _| {

@@ -12,13 +12,13 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use self::fingerprint::Fingerprints;
-use self::literals::Literals;
+use self::literals::{Literals, Region};
 pub use self::matcher::{Matcher, Seen};
 use self::position::Positions;
 pub use self::suppression::DIRECTIVE;
 use super::{Finding, Leak, Mode, Step, flow, line};
 use crate::lexer::Language;
-use crate::pii::Detector;
+use crate::pii::{CodeFacts, Detector, SNIPPET_REACH, mask_numbers};
 
 /// How much of a line before a call its snippet may show, in bytes.
 const MAX_LEAD: usize = 80;
@@ -68,7 +68,7 @@ impl Examiner {
         outcome: &mut Outcome,
     ) {
         match matcher {
-            Matcher::Line(rules) => rules.find(source, &mut self.leaks),
+            Matcher::Line(rules, _) => rules.find(source, &mut self.leaks),
             Matcher::Flow(rules) => {
                 let is_test = || flow::is_test_path(subject.named_path.to_path_lossy());
                 self.analyzer
@@ -121,9 +121,20 @@ impl Examiner {
             };
             let shape = fingerprint::shape(source, hashed, &literals);
             let fingerprint = outcome.fingerprints.next(subject.path, &leak, &shape);
-            let is_listed =
-                |name: &[u8]| matches!(matcher, Matcher::Flow(rules) if rules.names_data(name));
-            let snippet = (self.detector).snippet_with(source, shown, leak.span.start, &is_listed);
+            let near = leak
+                .span
+                .start
+                .saturating_sub(SNIPPET_REACH)
+                .max(shown.start)
+                ..shown.end.min(leak.span.start + SNIPPET_REACH);
+            let prose = literals
+                .split(near)
+                .filter(|(_, region)| *region != Region::Code);
+            let facts = CodeFacts {
+                is_listed: &|name| matcher.names_data(name),
+                prose: &Vec::from_iter(prose.map(|(range, _)| range)),
+            };
+            let snippet = (self.detector).snippet_with(source, shown, leak.span.start, facts);
             outcome
                 .findings
                 .push(finding(leak, &positions, snippet, fingerprint));
@@ -149,7 +160,7 @@ fn finding(leak: Leak, positions: &Positions, snippet: String, fingerprint: Stri
     let (end_line, end_column) = positions.of(leak.span.end);
     let steps = leak.flow.into_iter().map(|step| {
         let (line, column) = positions.of(step.offset);
-        let note = step.note;
+        let note = mask_numbers(step.note);
         Step { line, column, note }
     });
     Finding {
@@ -161,12 +172,12 @@ fn finding(leak: Leak, positions: &Positions, snippet: String, fingerprint: Stri
         end_column,
         severity: leak.severity,
         rule: leak.rule.to_owned(),
-        issue: leak.issue,
+        issue: mask_numbers(leak.issue),
         snippet,
-        sink: leak.sink,
+        sink: mask_numbers(leak.sink),
         sink_kind: leak.sink_kind,
         destination: leak.destination,
-        data: leak.data,
+        data: mask_numbers(leak.data),
         data_kind: leak.data_kind,
         flow: steps.collect(),
         fingerprint,

@@ -1,4 +1,7 @@
 //! Just enough lexing, for any language, to tell literals and comments from code.
+//!
+//! `crate::lexer` needs a whole file and its language. This one starts anywhere, and also reads the code
+//! that strings and comments quote.
 
 use std::ops::Range;
 
@@ -90,6 +93,27 @@ impl<'a> Lexer<'a> {
         closer.unwrap_or((body..source.len(), source.len()))
     }
 
+    /// The bracket of Ruby's `%w[…]` or `%(…)`, but not of Python's format `%(name)s`.
+    fn percent_bracket(&self, percent: usize) -> Option<usize> {
+        let source = self.source;
+        let is_lettered = b"qQwWiI".contains(&source.at(percent + 1));
+        let open = percent + 1 + usize::from(is_lettered);
+        let is_format = || {
+            let close = source.run_end(open + 1, in_name);
+            source.at(close) == b')' && source.at(close + 1).is_ascii_alphabetic()
+        };
+        let is_literal = is_lettered || self.expects_operand && !is_format();
+        (b"([{".contains(&source.at(open)) && is_literal).then_some(open)
+    }
+
+    /// Whether the colon at `start` begins Ruby's `:name`.
+    fn is_symbol(&self, start: usize) -> bool {
+        let (before, first) = (self.source.before(start), self.source.at(start + 1));
+        (before.is_ascii_whitespace() || b"([{,=>".contains(&before))
+            && in_name(first)
+            && !is_digit(first)
+    }
+
     /// The content and the end of Ruby's `%q(…)`, whose bracket is at `open`.
     fn bracketed_literal(&self, open: usize) -> (Range<usize>, usize) {
         let mut depth = 0;
@@ -151,9 +175,14 @@ impl Iterator for Lexer<'_> {
                 content = Some(inner);
                 (Class::Text, end)
             }
-            b'%' if b"qQwW".contains(&second) && b"([{".contains(&source.at(start + 2)) => {
-                let (inner, end) = self.bracketed_literal(start + 2);
+            b'%' if let Some(open) = self.percent_bracket(start) => {
+                let (inner, end) = self.bracketed_literal(open);
                 content = Some(inner);
+                (Class::Text, end)
+            }
+            b':' if self.is_symbol(start) => {
+                let end = source.run_end(start + 1, in_name);
+                content = Some(start + 1..end);
                 (Class::Text, end)
             }
             b'/' if second == b'/' && source.before(start) != b':' => (Class::Comment, line_end()),

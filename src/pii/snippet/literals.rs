@@ -65,6 +65,21 @@ pub struct Literals {
     pub prose: Vec<Range<usize>>,
 }
 
+impl Literals {
+    /// Adds the strings and comments that were taken for code, as those that open on an earlier line are.
+    pub fn add_prose(&mut self, ranges: impl Iterator<Item = Range<usize>>) {
+        let masked = self.masks.iter().map(|mask| &mask.range);
+        let known = self.prose.iter().chain(masked);
+        // Lexers differ on whether a comment's opening mark is part of it.
+        let covers = |known: &Range<usize>, range: &Range<usize>| {
+            known.start <= range.start + 2 && range.end <= known.end
+        };
+        let missed = ranges.filter(|range| !known.clone().any(|known| covers(known, range)));
+        let missed: Vec<_> = missed.collect();
+        self.prose.extend(missed);
+    }
+}
+
 /// Reads `source` from `start`, and keeps what ends after `keep_from`.
 pub fn read(source: &[u8], start: usize, keep_from: usize, is_listed: IsSensitive<'_>) -> Literals {
     let mut literals = Literals::default();

@@ -2,6 +2,7 @@
 
 mod lexer;
 mod literals;
+mod numbers;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -22,28 +23,49 @@ const MARGIN_BYTES: usize = 320;
 
 const CLINICAL_MARK: &str = "CLINICAL";
 
+/// The most source on either side of the focus that a snippet depends on.
+pub const SNIPPET_REACH: usize = SHOWN_BYTES + MARGIN_BYTES;
+
 /// A part of the source to replace with `[mark]`.
 struct Mask {
     range: Range<usize>,
     mark: &'static str,
 }
 
+/// What a caller knows of the code beyond its text.
+#[derive(Clone, Copy)]
+pub struct CodeFacts<'a> {
+    /// Accepts the names whose literals must be masked, beside the built-in ones.
+    pub is_listed: IsSensitive<'a>,
+    /// The strings and comments in the span, in order, as the language's own lexer found them.
+    pub prose: &'a [Range<usize>],
+}
+
+impl Default for CodeFacts<'_> {
+    fn default() -> Self {
+        Self {
+            is_listed: &|_| false,
+            prose: &[],
+        }
+    }
+}
+
 impl Detector {
     /// Shows `span` of `source` on one line, trimmed and with its values masked.
     ///
-    /// `span` must begin outside any literal. If it is too long, the part around `focus` is shown, and
-    /// `…` marks each cut. The cost is the distance from the span's start to the focus, plus a constant.
+    /// If the span is too long, the part around `focus` is shown, and `…` marks each cut. The cost is
+    /// the distance from the span's start to the focus, plus a constant.
     pub fn snippet(&self, source: &[u8], span: Range<usize>, focus: usize) -> String {
-        self.snippet_with(source, span, focus, &|_| false)
+        self.snippet_with(source, span, focus, CodeFacts::default())
     }
 
-    /// As [`Self::snippet`], and also masks the literals given to a name that `is_listed` accepts.
+    /// As [`Self::snippet`], and also masks what the facts reveal.
     pub fn snippet_with(
         &self,
         source: &[u8],
         span: Range<usize>,
         focus: usize,
-        is_listed: IsSensitive<'_>,
+        CodeFacts { is_listed, prose }: CodeFacts<'_>,
     ) -> String {
         let code = &source[span.clone()];
         let indent = code.len() - code.trim_ascii_start().len();
@@ -54,7 +76,10 @@ impl Detector {
         let seen =
             start.saturating_sub(MARGIN_BYTES)..code.len().min(start + SHOWN_BYTES + MARGIN_BYTES);
 
-        let literals = literals::read(&code[..seen.end], 0, seen.start, is_listed);
+        let mut literals = literals::read(&code[..seen.end], 0, seen.start, is_listed);
+        let in_code = |at: usize| at.saturating_sub(span.start + indent).min(seen.end);
+        let prose = (prose.iter()).map(|range| in_code(range.start)..in_code(range.end));
+        literals.add_prose(prose.filter(|range| range.end > seen.start.max(range.start)));
         if start > 0 {
             // The end of a long literal or word may be the end of a value that began out of sight.
             let cut = literals
@@ -76,6 +101,7 @@ impl Detector {
             .iter_mut()
             .for_each(|mask| mask.range = within(&mask.range));
         masks.extend(self.masks_in(&text, literals.prose.iter().map(within), is_listed));
+        numbers::mask_rest(&text, &mut masks);
         masks.sort_by_key(|mask| mask.range.start);
 
         let shown = within(&(start..seen.end.min(start + SHOWN_BYTES)));
@@ -120,6 +146,14 @@ impl Detector {
         }
         masks
     }
+}
+
+/// Masks the long numbers in a text that quotes identifiers, such as `patient_4839201`.
+pub fn mask_numbers(mut text: String) -> String {
+    for range in numbers::long_numbers(text.as_bytes()).into_iter().rev() {
+        text.replace_range(range, &format!("[{}]", numbers::MARK));
+    }
+    text
 }
 
 /// The unquoted words of each `diagnosis: asthma` in a message that begins at `start`.

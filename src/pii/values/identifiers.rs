@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use super::numbers::{Number, grouping};
 use crate::pii::bytes::{Scan, count_digits, is_alphanumeric, is_digit, is_letter};
 use crate::pii::keywords::Words;
+use crate::pii::kind::Shape;
 use crate::pii::label::{self, Nearby};
 use crate::pii::pattern::Pattern;
 use crate::pii::{Kind, Label, Span, checksum};
@@ -64,17 +65,11 @@ pub fn labelled(number: Number, nearby: Nearby) -> Option<Span> {
         _ => return None,
     };
     match kind {
-        Kind::UsSsn => checked(kind, |text| has_digits(text, 9..=9)),
         Kind::CreditCard => checked(kind, is_card),
-        Kind::Npi => checked(kind, checksum::npi),
-        Kind::NhsNumber => checked(kind, checksum::nhs),
         Kind::AuAbn => checked(kind, checksum::abn).or_else(|| checked(Kind::AuAcn, checksum::acn)),
         Kind::AuAcn => checked(kind, checksum::acn).or_else(|| checked(Kind::AuAbn, checksum::abn)),
-        Kind::AuTfn => checked(kind, checksum::tfn),
-        Kind::Medicare => checked(kind, checksum::medicare),
         Kind::Mbi => shaped(number, kind, &MBI),
         Kind::Dea => code(kind, 9..=9).filter(|span| checksum::dea(&number.text[span.range()])),
-        Kind::AuBankAccount => checked(kind, |text| has_digits(text, 5..=10)),
         Kind::EngagementCode if nearby.distance == 0 => engagement_code(number, true),
         Kind::BankAccount if nearby.distance <= 1 => {
             let kind = if is_near_bsb(number) {
@@ -108,8 +103,14 @@ pub fn labelled(number: Number, nearby: Nearby) -> Option<Span> {
                 .map(|end| kind.at(start..end));
             spaced.or_else(|| code(kind, 7..=18))
         }
-        Kind::InsuranceId => code(kind, 5..=20),
-        _ => None,
+        _ => match kind.shape() {
+            Shape::Digits(counts) => {
+                Some(kind.at(number.digits_where(|text| has_digits(text, counts.clone()))?))
+            }
+            Shape::Checked(valid) => checked(kind, valid),
+            Shape::Code(lengths) => code(kind, lengths),
+            Shape::Own => None,
+        },
     }
 }
 

@@ -7,6 +7,8 @@ mod network;
 mod numbers;
 mod phones;
 
+pub use numbers::grouping;
+
 use super::{Label, Span};
 
 /// Adds the values in `text` to `found`, unsorted. `column` labels the whole text.

@@ -69,6 +69,7 @@ pub fn find_in_identifier(name: &str, found: &mut Vec<Span>) {
 /// `Bill`, `Max` and `Athena` are everyday words there, so one word is a name only if it is introduced
 /// or is the whole literal.
 pub fn find_in_literal(text: &str, found: &mut Vec<Span>) {
+    let known = found.len();
     find_where(text, Spacing::Prose, THRESHOLD, found, |kind, words| {
         let (start, end) = (words[0].start, words[words.len() - 1].end);
         let (before, after) = (&text[..start], &text[end..]);
@@ -98,8 +99,18 @@ pub fn find_in_literal(text: &str, found: &mut Vec<Span>) {
                         && words[0].entry.capitalisation() > 5
             }
         };
-        kind == Kind::Person && is_likely && !is_code
+        // The tagger can take a rare name for a town.
+        let is_unknown_town = kind == Kind::Location
+            && name_words > 1
+            && !words.iter().any(|word| word.entry.is_place());
+        (kind == Kind::Person || is_unknown_town) && is_likely && !is_code
     });
+    for span in found[known..]
+        .iter_mut()
+        .filter(|span| span.kind == Kind::Location)
+    {
+        span.kind = Kind::Person;
+    }
 }
 
 /// A listed given name and a listed surname, however ordinary, as in `Mary Baker`.

@@ -10,6 +10,7 @@ use super::owners::Owners;
 use super::wording::{findings_left_out, gap, paths_skipped};
 use super::{FindingStore, Order, Totals};
 use crate::engine::Finding;
+use crate::pii::mask_source_path;
 use crate::rules::{DataKind, Severity, SinkKind, catalog};
 
 const PAGE: &str = include_str!("page.html");
@@ -114,12 +115,12 @@ fn about(totals: &Totals) -> Value {
         .as_ref()
         .map_or(0, |baseline| baseline.stale);
     json!({
-        "project": scan.root.file_name().unwrap_or_default().to_string_lossy(),
+        "project": mask_source_path(&scan.root.file_name().unwrap_or_default().to_string_lossy()),
         "time": jiff::Timestamp::now().as_millisecond(),
         "version": env!("CARGO_PKG_VERSION"),
         "mode": scan.mode,
         "files": scan.files_scanned,
-        "swept": scan.swept,
+        "swept": Vec::from_iter(scan.swept.iter().map(|path| mask_source_path(path))),
         "gap": gap(scan),
         "unreadable": scan.unreadable.values().sum::<u64>(),
         "errors": scan.errors,

@@ -21,7 +21,8 @@ use crate::server::tool::Tool;
 /// analytics or an error reporter. Use it after changing code that handles patients or users.
 /// Values in the results are masked. The summary counts all findings; a page holds about 20 KB of
 /// them, the most severe first. While `next_cursor` is present, pass it as `cursor` for more. The
-/// code is clean only if `summary.complete` is true and every count in `summary.findings` is 0.
+/// code is clean only if `summary.complete` is true, `summary.files_scanned` is above 0 and every
+/// count in `summary.findings` is 0.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(extend("required" = ["path"]))]

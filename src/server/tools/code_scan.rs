@@ -112,7 +112,8 @@ impl CodeScan {
         let summary = &page.head.summary;
         let scan = &summary.totals.scan;
         // An empty array must only ever mean complete and clean.
-        let first = match page.findings.is_empty() && !(scan.complete && cursor.offset == 0) {
+        let is_whole = scan.complete && scan.files_scanned > 0 && cursor.offset == 0;
+        let first = match page.findings.is_empty() && !is_whole {
             true => summary.status.clone(),
             false => serde_json::to_string(&page.findings)?,
         };
@@ -168,6 +169,7 @@ fn verdict(totals: &Totals, running: bool) -> String {
     match report::gap(scan) {
         _ if running => format!("The scan is still running, with {found} so far."),
         Some(gap) => format!("The scan is incomplete, with {found}: {gap}."),
+        None if scan.files_scanned == 0 => scan.notes.join(" "),
         None => format!("The scan is complete, with {found}."),
     }
 }

@@ -2,8 +2,9 @@
 
 mod blind_spots;
 mod demo;
-mod files;
+pub mod files;
 mod formats;
+mod slides;
 mod twin;
 
 use crate::support::{Project, Run};

@@ -78,3 +78,22 @@ fn a_doubtful_baseline_is_neither_used_nor_written() {
     assert_eq!(accept(&project, ".").code, 2);
     assert_eq!(baseline(&project), r#"{"name": "another tool's"}"#);
 }
+
+#[test]
+fn folders_that_mask_alike_keep_their_own_entries() {
+    let project = leaky_project();
+    project
+        .write("123-45-6789/a.ts", LEAK)
+        .write("987-65-4321/a.ts", LEAK);
+    project.run(&["scan", "--write-baseline", "b.json"]);
+    project.run(&["scan", "123-45-6789", "--write-baseline", "b.json"]);
+    assert_eq!(project.run(&["scan", "--baseline", "b.json"]).code, 0);
+
+    // A baseline from before paths were masked still accepts its findings, and is masked when rewritten.
+    let read = || std::fs::read_to_string(project.root().join("b.json")).unwrap();
+    let masked = read();
+    project.write("b.json", masked.replace("<US_SSN>", "123-45-6789"));
+    assert_eq!(project.run(&["scan", "--baseline", "b.json"]).code, 0);
+    project.run(&["scan", "api", "--write-baseline", "b.json"]);
+    assert_eq!(read(), masked);
+}

@@ -2,7 +2,9 @@
 
 mod baseline;
 mod interruptions;
+mod planted;
 mod reports;
+mod rules;
 mod scan;
 
 use crate::support::Project;

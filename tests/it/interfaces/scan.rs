@@ -95,7 +95,9 @@ fn a_literal_under_any_name_that_the_rules_know_is_masked() {
     project.write("phisweep.toml", "[names]\nclinical = [\"lab_panel\"]\n");
     let code = "console.log({ hivStatus: 'quux', labPanel: 'quux', mode: 'fast' }, patient.ssn);\n";
     project.write("d.ts", code);
-    let report = project.run(&["scan", "d.ts", "--format", "json"]).stdout;
-    assert!(!report.contains("quux"), "{report}");
-    assert!(report.contains("mode: 'fast'"), "{report}");
+    for mode in ["flow", "line"] {
+        let report = project.run(&["scan", "d.ts", "--mode", mode]).stdout;
+        assert!(!report.contains("quux"), "{report}");
+        assert!(report.contains("mode: 'fast'"), "{report}");
+    }
 }

@@ -1,6 +1,6 @@
-//! Masked windows of source code.
+//! Masked windows of source code, and masked paths.
 
-use phisweep::pii::Detector;
+use phisweep::pii::{CodeFacts, Detector, mask_source_path};
 
 use super::assert_masks;
 
@@ -70,10 +70,14 @@ fn a_value_that_goes_on_over_lines_is_masked_whole() {
 #[test]
 fn the_callers_own_names_are_sensitive_too() {
     let is_listed = |name: &[u8]| name.eq_ignore_ascii_case(b"labPanel");
+    let facts = CodeFacts {
+        is_listed: &is_listed,
+        ..CodeFacts::default()
+    };
     assert_masks(
         r#"log({ labPanel: "«VALUE zed»", mode: "fast" }, row.labPanel == "«VALUE zed»")
            log(row.setLabPanel("«VALUE zed»"), row.setMode("fast"))"#,
-        |code| Detector::default().snippet_with(code.as_bytes(), 0..code.len(), 0, &is_listed),
+        |code| Detector::default().snippet_with(code.as_bytes(), 0..code.len(), 0, facts),
         ["[", "]"],
     );
 }
@@ -142,4 +146,45 @@ fn no_edge_of_the_window_cuts_a_value() {
             );
         }
     }
+}
+
+#[test]
+fn dates_and_long_numbers_need_no_label() {
+    assert_snippets(
+        r#"log(p, «NUMBER 4839201», "«NUMBER A483920»", «NUMBER 483_920_117», "«NUMBER 483 920 117»", «NUMBER 0048300»)
+           log(p, "«NUMBER 3f2b8c1e-9d4a-4e7b-8c21-5a6f0e9d1b33»", -«NUMBER 33.8688», "rows/«NUMBER 48392»")
+           log(p, "«DATE 1980-03-04»", '«DATE 3/4/80»', "«DATE 04.03.1980»", "«DATE 2024-03-04T10:30:00Z»")
+           log(p, "seen «DATE 4 March 1980» and «DATE Mar 4th, 1980», «DATE 04-MAR-80», in «DATE March 1980»")
+           log(p, new Date(«DATE 1980, 2, 4»), LocalDate.of(«DATE 1980, Month.MARCH, 4»)) // «NUMBER 19800304»
+           log(p, date(year=«DATE 1980, month=3, day=4»))
+           log(p, 404, "v1.2.3", rows[10], { timeout: 30000, max: 4096, rate: 0.00025, big: 1_000_000 }, sha256(x))
+           log(p, "5 markers, decode 12", f(10, 20, 30), "gpt-4o")"#,
+    );
+}
+
+#[test]
+fn ruby_symbols_are_literals() {
+    assert_snippets(
+        r#"logger.info(diagnosis: :«CLINICAL hiv_positive», :diagnosis => :«CLINICAL gout», mode: :fast)
+           logger.info(params[:patient], A::B) if patient.diagnosis == :«CLINICAL gout»
+           logger.info(diagnoses: %i[«CLINICAL gout flu»], patient_name: %(«NAME zed quux»), mode: :fast)
+           logger.info("ssn: %(x)s", values)"#,
+    );
+}
+
+#[test]
+fn a_source_path_loses_only_what_is_surely_a_value() {
+    assert_masks(
+        "cases/«US_SSN 123-45-6789»/load_«US_SSN 123_45_6789».py
+         seeds/«EMAIL_ADDRESS jo.bloggs@example.org».test.ts
+         «EMAIL_ADDRESS jo@clinic.co.uk»/«EMAIL_ADDRESS al@example.com»_seed.go
+         fix/mrn-«MRN 4839201»/dob_«DATE_OF_BIRTH 1980-03-04»/«PHONE_NUMBER 555-867-5309».rb
+         src/MariaGonzalez/PatientSsn.java
+         db/migrate/20240301120000_add_ssn.rb
+         db/20240301120000_phone_numbers.rb/0012_patient_mrn_20240301.py/patient_id_1709294400000.ts
+         routes/+page@app.svelte/index@side.client.ts/@acme/ui@2.10.1/jquery@3.min.js
+         pkg/yaml@v3.0.1-rc.io/CVE-2021-44228/10.20.30.40/V2024_03_01__init.java/ENG-20417.ts",
+        |path| mask_source_path(path).into(),
+        ["<", ">"],
+    );
 }
