@@ -39,3 +39,4 @@ fn assert_finds(name: &str, content: impl AsRef<[u8]>, expected: &[&str]) {
     expected.sort_unstable();
     assert_eq!(findings(name, content), expected);
 }
+mod older_formats;
