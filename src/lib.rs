@@ -16,6 +16,7 @@ pub mod entities;
 pub mod guard;
 pub mod lexer;
 mod names;
+mod parallel;
 pub mod pii;
 pub mod report;
 pub mod rules;

@@ -110,19 +110,20 @@ impl Labels {
             true => Some(self.root.as_path()),
             false => marked_root(folder),
         };
-        let mut labels = FolderLabels {
-            path: PathBuf::new(),
-            root: root.unwrap_or(&self.root).into(),
-            layers: Vec::new(),
-            by_folder_name: Label::Public,
-            in_packages: false,
-        };
-        for name in folder {
-            labels = labels.enter(name);
-            labels = match folders.get(&labels.path) {
-                Some(known) if known.root == labels.root => known.clone(),
-                _ => labels.with_files()?,
-            };
+        let top = root.unwrap_or(&self.root);
+        let mut above = folder.ancestors().filter_map(|at| folders.get(at));
+        let mut labels = above
+            .find(|known| *known.root == *top)
+            .cloned()
+            .unwrap_or_else(|| FolderLabels {
+                path: PathBuf::new(),
+                root: top.into(),
+                layers: Vec::new(),
+                by_folder_name: Label::Public,
+                in_packages: false,
+            });
+        for name in folder.iter().skip(labels.path.iter().count()) {
+            labels = labels.enter(name).with_files()?;
             if root.is_none_or(|root| labels.path.starts_with(root)) {
                 folders.insert(labels.path.clone(), labels.clone());
             }

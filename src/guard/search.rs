@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use ignore::overrides::OverrideBuilder;
 use ignore::types::TypesBuilder;
-use ignore::{Walk, WalkBuilder};
+use ignore::{DirEntry, WalkBuilder, WalkParallel, WalkState};
+use memchr::memmem::Finder;
 
 use super::{INSTEAD, TOO_SLOW, Verdict};
 use crate::config::{self, ConfigError, FolderLabels, Label, Labels};
@@ -57,10 +59,10 @@ pub enum Exclusion {
 /// The files that a search reaches. Paths are relative to the folder searched.
 #[derive(Default)]
 struct Reach {
-    /// The extensions of the public files in each folder.
-    public: BTreeMap<PathBuf, BTreeSet<OsString>>,
+    /// The folder and extension of the public files. A pair may be listed more than once.
+    public: Vec<(PathBuf, OsString)>,
     /// By outermost labelled folder and extension. Only as many are kept as could be named.
-    labelled: BTreeMap<PathBuf, BTreeMap<OsString, Vec<PathBuf>>>,
+    labelled: BTreeMap<PathBuf, BTreeMap<OsString, BTreeSet<PathBuf>>>,
 }
 
 impl Search {
@@ -110,7 +112,7 @@ impl Search {
     }
 
     /// Walks as the search would. A filter that is not understood filters nothing.
-    fn walk(&self, top: &Path) -> Walk {
+    fn walk(&self, top: &Path) -> WalkParallel {
         let mut walk = WalkBuilder::new(top);
         walk.standard_filters(self.honours_ignore_files)
             .hidden(self.skips_hidden)
@@ -136,7 +138,7 @@ impl Search {
                 walk.types(types);
             }
         }
-        walk.build()
+        walk.build_parallel()
     }
 
     /// `None` if time ran out.
@@ -146,42 +148,30 @@ impl Search {
         labels: &Labels,
         deadline: Instant,
     ) -> Result<Option<Reach>, ConfigError> {
-        let mut reach = Reach::default();
-        let mut current: Option<FolderLabels> = None;
-        // What the walk cannot open, the search cannot open either.
-        for entry in self.walk(top).flatten() {
-            if Instant::now() > deadline {
-                return Ok(None);
-            } else if !entry.file_type().is_some_and(|kind| kind.is_file()) {
-                continue;
-            }
-            let (path, parent) = (entry.path(), entry.path().parent().unwrap_or(top));
-            let label = match &mut current {
-                _ if self.follows_links => labels.of(path)?,
-                Some(folder) if folder.path().as_os_str() == parent.as_os_str() => {
-                    folder.file(entry.file_name())
-                }
-                slot => slot.insert(labels.folder(parent)?).file(entry.file_name()),
+        let (reach, stopped) = (Mutex::new(Reach::default()), OnceLock::new());
+        self.walk(top).run(|| {
+            let mut visitor = Visitor {
+                top,
+                labels,
+                follows_links: self.follows_links,
+                reach: &reach,
+                folder: None,
+                last_public: None,
             };
-            let relative = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_owned();
-            let extension = path.extension().unwrap_or_default().to_owned();
-            if label == Label::Public {
-                reach
-                    .public
-                    .entry(relative(parent))
-                    .or_default()
-                    .insert(extension);
-                continue;
-            }
-            let group = reach
-                .labelled
-                .entry(outermost_labelled(top, parent, labels)?);
-            let files = group.or_default().entry(extension).or_default();
-            if files.len() <= MAX_EXCLUSIONS {
-                files.push(relative(path));
-            }
-        }
-        Ok(Some(reach))
+            let stopped = &stopped;
+            Box::new(move |entry| {
+                let why = match entry {
+                    _ if Instant::now() > deadline => Ok(None),
+                    Ok(entry) if let Err(error) = visitor.visit(&entry) => Err(error),
+                    // What the walk cannot open, the search cannot open either.
+                    _ => return WalkState::Continue,
+                };
+                stopped.get_or_init(|| why);
+                WalkState::Quit
+            })
+        });
+        let reach = reach.into_inner().unwrap_or_else(PoisonError::into_inner);
+        stopped.into_inner().unwrap_or(Ok(Some(reach)))
     }
 
     fn advice(&self, exclusions: &[Exclusion]) -> String {
@@ -199,6 +189,55 @@ impl Search {
                 spelt.join(" ")
             ),
         }
+    }
+}
+
+/// One thread's share of a walk.
+struct Visitor<'a> {
+    top: &'a Path,
+    labels: &'a Labels,
+    follows_links: bool,
+    reach: &'a Mutex<Reach>,
+    /// The folder of the last file, and the last public extension there.
+    folder: Option<FolderLabels>,
+    last_public: Option<OsString>,
+}
+
+impl Visitor<'_> {
+    fn visit(&mut self, entry: &DirEntry) -> Result<(), ConfigError> {
+        if !entry.file_type().is_some_and(|kind| kind.is_file()) {
+            return Ok(());
+        }
+        let (path, parent) = (entry.path(), entry.path().parent().unwrap_or(self.top));
+        let label = match &mut self.folder {
+            _ if self.follows_links => self.labels.of(path)?,
+            Some(folder) if folder.path().as_os_str() == parent.as_os_str() => {
+                folder.file(entry.file_name())
+            }
+            slot => {
+                self.last_public = None;
+                slot.insert(self.labels.folder(parent)?)
+                    .file(entry.file_name())
+            }
+        };
+        let relative = |path: &Path| path.strip_prefix(self.top).unwrap_or(path).to_owned();
+        let reach = || self.reach.lock().unwrap_or_else(PoisonError::into_inner);
+        let extension = path.extension().unwrap_or_default();
+        if label != Label::Public {
+            let folder = outermost_labelled(self.top, parent, self.labels)?;
+            let mut reach = reach();
+            let group = reach.labelled.entry(folder).or_default();
+            let files = group.entry(extension.to_owned()).or_default();
+            if files.len() <= MAX_EXCLUSIONS {
+                files.insert(relative(path));
+            }
+        } else if self.follows_links || self.last_public.as_deref() != Some(extension) {
+            self.last_public = Some(extension.to_owned());
+            reach()
+                .public
+                .push((relative(parent), extension.to_owned()));
+        }
+        Ok(())
     }
 }
 
@@ -221,11 +260,13 @@ impl Reach {
         for (folder, by_extension) in self.labelled.into_iter().take(MAX_EXCLUSIONS + 1) {
             // An exclusion matches at any depth, since the search may run from another folder:
             // one for `data` also covers `src/data`.
+            let name = Finder::new(folder.as_os_str().as_encoded_bytes());
             let covered = |at: &Path| {
-                folder.as_os_str().is_empty() || at.ancestors().any(|at| at.ends_with(&folder))
+                name.find(at.as_os_str().as_encoded_bytes()).is_some()
+                    && at.ancestors().any(|at| at.ends_with(&folder))
             };
             let public = self.public.iter().filter(|(at, _)| covered(at));
-            let public: BTreeSet<_> = public.flat_map(|(_, extensions)| extensions).collect();
+            let public: BTreeSet<_> = public.map(|(_, extension)| extension).collect();
             if public.is_empty() {
                 exclusions.push(Exclusion::Folder(folder));
                 continue;

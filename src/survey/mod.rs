@@ -5,17 +5,15 @@ mod findings;
 mod walk;
 
 use std::collections::BTreeMap;
-use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::thread;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::documents::{Gap, Problem, Reader};
-use crate::entities;
 use crate::pii::{Aliases, Kind};
+use crate::{entities, parallel};
 use document::Scanned;
 pub use findings::{Finding, Findings};
 
@@ -90,7 +88,7 @@ pub fn scan_pii(
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Survey, Error> {
     let entries = walk::entries(paths, options.entities.as_deref(), cancel)?;
-    let (next, files_done, pieces) = (AtomicUsize::new(0), AtomicU64::new(0), AtomicU64::new(0));
+    let (files_done, pieces) = (AtomicU64::new(0), AtomicU64::new(0));
     let advance = |files: u64, count: u64| {
         progress(Progress {
             files_done: files_done.fetch_add(files, Relaxed) + files,
@@ -98,44 +96,20 @@ pub fn scan_pii(
             pieces: pieces.fetch_add(count, Relaxed) + count,
         });
     };
-    let work = || {
-        let mut reader = Reader::new(cancel);
-        let mut done = Vec::new();
-        while !cancel.load(Relaxed) {
-            let index = next.fetch_add(1, Relaxed);
-            let Some(entry) = entries.get(index) else {
-                break;
-            };
-            let on_pieces = |count| advance(0, count);
-            let scanned = document::scan(entry, options.max_cells, &mut reader, &on_pieces);
-            done.push((index, scanned));
+    let scan = |reader: &mut Reader, entry: &_| {
+        (!cancel.load(Relaxed)).then(|| {
+            let scanned =
+                document::scan(entry, options.max_cells, reader, &|count| advance(0, count));
             advance(1, 1);
-        }
-        done
+            scanned
+        })
     };
-    let threads = thread::available_parallelism().map_or(1, NonZero::get);
-    let mut scanned = thread::scope(|scope| {
-        let others: Vec<_> = (1..threads.min(entries.len()))
-            .map(|_| scope.spawn(work))
-            .collect();
-        let mut scanned = work();
-        for other in others {
-            scanned.extend(
-                other
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
-        }
-        scanned
-    });
+    let scanned = parallel::map_with(&entries, || Reader::new(cancel), scan);
     if cancel.load(Relaxed) {
         return Err(Error::Cancelled);
     }
-    scanned.sort_unstable_by_key(|(index, _)| *index);
     let raw_names = entries.iter().map(|entry| entry.path.to_string_lossy());
-    Ok(gather(
-        raw_names.zip(scanned.into_iter().map(|(_, scanned)| scanned)),
-    ))
+    Ok(gather(raw_names.zip(scanned.into_iter().flatten())))
 }
 
 fn gather(files: impl Iterator<Item = (impl AsRef<str>, Scanned)>) -> Survey {

@@ -27,7 +27,7 @@ pub(super) fn against_source(
                 || is_boolean(&cell.text)
                 || parts.iter().any(is_quantity)
         };
-        let repeats = |cell: &Cell| source.values.contains(fingerprint(cell)) && !may_match(cell);
+        let repeats = |cell: &Cell| source.values.contains(&fingerprint(cell)) && !may_match(cell);
         let reveals = |part: &Part| match &part.form {
             Form::Quantity(scale) => revealing_extreme(scale, part, part.pool.iter()).is_some(),
             _ => false,

@@ -5,6 +5,7 @@ use super::ColumnType;
 use super::profile::{Class, Group, Source, number};
 use super::quantity::Scale;
 use crate::documents::table::{Cell, DateSpelling};
+use crate::parallel;
 use crate::pii::{Detector, Kind, Label};
 
 /// How many cells of a sample the detector is asked about.
@@ -71,36 +72,39 @@ impl Part<'_> {
 
 /// The parts of every column, in order, with their pools still empty.
 pub(super) fn plan<'s>(source: &'s Source, detector: &Detector, cap_rows: usize) -> Vec<Part<'s>> {
-    let mut plan = Vec::new();
-    for (sheet_index, sheet) in source.sheets.iter().enumerate() {
-        for (index, column) in sheet.columns.iter().enumerate() {
-            let header = sheet.header.as_ref().and_then(|row| row.cell(index as u32));
-            let header = header.map_or("", |cell| &cell.text);
-            let first = plan.len();
-            for group in &column.groups {
-                for (form, sample) in forms(group, header, detector) {
-                    plan.push(Part {
-                        column: (sheet_index, index),
-                        header,
-                        group,
-                        form,
-                        count: group.count * sample.len() as u64 / group.sample.len() as u64,
-                        sample,
-                        twin_count: 0,
-                        pool: Vec::new(),
-                    });
-                }
+    let sheets = source.sheets.iter().enumerate();
+    let columns =
+        sheets.flat_map(|(at, sheet)| (0..sheet.columns.len()).map(move |column| (at, column)));
+    let parts = parallel::map(&Vec::from_iter(columns), |&(sheet_index, index)| {
+        let sheet = &source.sheets[sheet_index];
+        let groups = &sheet.columns[index].groups;
+        let header = sheet.header.as_ref().and_then(|row| row.cell(index as u32));
+        let header = header.map_or("", |cell| &cell.text);
+        let mut parts = Vec::new();
+        for group in groups {
+            for (form, sample) in forms(group, header, detector) {
+                parts.push(Part {
+                    column: (sheet_index, index),
+                    header,
+                    group,
+                    form,
+                    count: group.count * sample.len() as u64 / group.sample.len() as u64,
+                    sample,
+                    twin_count: 0,
+                    pool: Vec::new(),
+                });
             }
-            let filled: u64 = column.groups.iter().map(|group| group.count).sum();
-            share_rows(
-                &mut plan[first..],
-                sheet.rows - filled,
-                sheet.rows,
-                sheet.twin_rows(cap_rows),
-            );
         }
-    }
-    plan
+        let filled: u64 = groups.iter().map(|group| group.count).sum();
+        share_rows(
+            &mut parts,
+            sheet.rows - filled,
+            sheet.rows,
+            sheet.twin_rows(cap_rows),
+        );
+        parts
+    });
+    parts.into_iter().flatten().collect()
 }
 
 /// Gives each part, and the empty cells, their share of the rows: at least one while rows last.

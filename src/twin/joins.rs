@@ -3,10 +3,7 @@
 //! Each takes its values from the start of the pool, so the smaller set lies within the larger.
 
 use std::cmp::Reverse;
-use std::num::NonZero;
-use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
 
 use fastrand::Rng;
 
@@ -15,6 +12,7 @@ use super::invent;
 use super::profile::{Source, number};
 use super::quantity::revealing_extreme;
 use crate::documents::table::Cell;
+use crate::parallel;
 use crate::pii::Label;
 
 /// How many of a column's values are looked for in another.
@@ -31,23 +29,13 @@ pub(super) fn fill_pools(
     // Each family has its own seed, so the twin is the same on any number of cores.
     let seeded = |family| (family, random.u64(..));
     let families: Vec<(Vec<usize>, u64)> = families(plan, source).into_iter().map(seeded).collect();
-    let fill = |families: &[(Vec<usize>, u64)]| -> Vec<(usize, Vec<Cell>)> {
-        let wanted = families
-            .iter()
-            .take_while(|_| !cancel.load(Ordering::Relaxed));
-        wanted
-            .flat_map(|(family, seed)| pools(family, plan, source, &mut Rng::with_seed(*seed)))
-            .collect()
-    };
-    let threads = thread::available_parallelism().map_or(1, NonZero::get);
-    let filled: Vec<_> = thread::scope(|scope| {
-        let shares = families.chunks(families.len().div_ceil(threads).max(1));
-        let running: Vec<_> = shares.map(|share| scope.spawn(|| fill(share))).collect();
-        let done = running.into_iter().map(|thread| thread.join());
-        done.flat_map(|pools| pools.unwrap_or_else(|panic| resume_unwind(panic)))
-            .collect()
+    let filled = parallel::map(&families, |(family, seed)| {
+        match cancel.load(Ordering::Relaxed) {
+            true => Vec::new(),
+            false => pools(family, plan, source, &mut Rng::with_seed(*seed)),
+        }
     });
-    for (member, pool) in filled {
+    for (member, pool) in filled.into_iter().flatten() {
         plan[member].pool = pool;
     }
 }
@@ -153,13 +141,9 @@ fn joins(part: &Part, lead: &Part, source: &Source) -> bool {
         }
     };
     let probes = part.group.values.all().iter().take(PROBES);
-    let shared = || {
-        probes
-            .clone()
-            .filter(|value| lead.group.values.contains(**value))
-            .count()
-    };
-    is_alike() && shared() * 2 >= probes.len()
+    let most_missing = probes.len() / 2;
+    let mut missing = probes.filter(|value| !lead.group.values.contains(**value));
+    is_alike() && missing.nth(most_missing).is_none()
 }
 
 /// A value of the lead's pool, stored as the other part stores its own.

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use fastrand::Rng;
+use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::documents::table::{
@@ -18,10 +19,10 @@ const PROGRESS_ROWS: u64 = 10_000;
 #[derive(Default)]
 pub(super) struct Source {
     pub sheets: Vec<SheetProfile>,
-    /// Of every cell of data.
-    pub values: Fingerprints,
+    /// The fingerprint of every cell of data.
+    pub values: HashSet<u64>,
     /// Of every word in them.
-    pub words: Fingerprints,
+    pub words: HashSet<u64>,
     /// Depends on all the values, and not on how the file spells them.
     pub digest: u64,
 }
@@ -182,15 +183,12 @@ impl Source {
             {
                 group.values.settle();
                 group.words.settle();
-                self.values.0.extend(group.values.all());
-                self.words.0.extend(group.words.all());
+                self.values.extend(group.values.all());
+                self.words.extend(group.words.all());
             }
         }
-        self.values.settle();
-        self.words.settle();
         self.digest = self
             .values
-            .all()
             .iter()
             .fold(0, |sum, value| sum.wrapping_add(*value));
     }

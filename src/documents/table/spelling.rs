@@ -9,16 +9,15 @@ pub fn is_null(text: &str) -> bool {
     let nulls = [
         "", "-", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n",
     ];
-    nulls
-        .iter()
-        .any(|null| null.eq_ignore_ascii_case(text.trim()))
+    is_one_of(&nulls, text.trim())
 }
 
 pub fn is_boolean(text: &str) -> bool {
-    let words = ["true", "false", "yes", "no", "y", "n"];
-    words
-        .iter()
-        .any(|word| word.eq_ignore_ascii_case(text.trim()))
+    is_one_of(&["true", "false", "yes", "no", "y", "n"], text.trim())
+}
+
+fn is_one_of(words: &[&str], text: &str) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 /// How a number is written, as in `$1,234.50`, `(12.00)`, `1.234,5` or `15%`.
@@ -36,6 +35,12 @@ impl NumberSpelling {
     /// A lone mark before three digits is read as in English: `1,234` is whole and `1.234` is not.
     /// Digits with a leading zero or a plus sign are a code, not a number.
     pub fn read(text: &str) -> Option<(Self, f64)> {
+        // Most text is turned away by its first letter or inner hyphen, before anything is copied.
+        let is_foreign = |byte: u8| byte.is_ascii_alphabetic() && !matches!(byte, b'e' | b'E');
+        let joins_digits = |pair: &[u8]| pair[0].is_ascii_digit() && pair[1] == b'-';
+        if text.bytes().any(is_foreign) || text.as_bytes().windows(2).any(joins_digits) {
+            return None;
+        }
         let text = text.trim();
         let bracketed = text
             .strip_prefix('(')
@@ -257,7 +262,7 @@ impl DateSpelling {
         let mark = |text: &str| text.chars().find(|c| matches!(c, '/' | '.' | ' '));
         let fitting = DATES
             .iter()
-            .filter(|p| mark(p) == mark(date) && spells(p, date));
+            .filter(|p| mark(p) == mark(date) && may_spell(p, date) && spells(p, date));
         let spellings = fitting.map(|date_pattern| Self {
             pattern: format!("{date_pattern}{time_pattern}"),
             zone: zone.to_owned(),
@@ -300,6 +305,14 @@ impl DateSpelling {
         let text = strtime::format(&self.pattern, EPOCH.saturating_add(seconds));
         text.unwrap_or_default() + &self.zone
     }
+}
+
+/// A quick look that spares most patterns a parse: a month's name, hyphens, and which end has the year.
+fn may_spell(pattern: &str, date: &str) -> bool {
+    let opens_with_year = date.bytes().take_while(u8::is_ascii_digit).count() >= 4;
+    pattern.contains(['b', 'B']) == date.contains(char::is_alphabetic)
+        && pattern.starts_with("%Y") == opens_with_year
+        && (pattern.matches('-').count() > pattern.matches("%-").count()) == date.contains('-')
 }
 
 /// Whether the pattern reads the text and writes it back the same.

@@ -1,7 +1,8 @@
 //! Counts a file's values column by column, and decides which of them are secret.
 
+use std::cmp::Reverse;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use foldhash::{HashMap, HashSet};
 
@@ -10,10 +11,11 @@ use super::quantities::{Quantities, SMALL};
 use super::tokens::{self, Class};
 use crate::documents::table::{DateSpelling, NumberSpelling, is_null};
 use crate::documents::{Piece, Place, Problem, Reader};
+use crate::parallel;
 use crate::pii::{Detector, Kind, Label};
 use crate::sandbox::Error;
 
-pub const MAX_VALUES: usize = 20_000_000;
+const MAX_VALUES: usize = 20_000_000;
 /// A value in this many rows is common. In a small table, three rows that are a tenth of it do.
 const COMMON: u64 = 5;
 /// Numbers, dates and long texts are labels only in a column with no more values than this.
@@ -26,6 +28,8 @@ struct Column {
     label: String,
     is_in_table: bool,
     counts: HashMap<Box<str>, u64>,
+    /// Of its distinct values.
+    bytes: usize,
 }
 
 #[derive(Default)]
@@ -55,24 +59,35 @@ pub fn take(
     if let Some(gap) = gaps.iter().find(|gap| gap.loses_cells()) {
         return Err(Error::Unmaskable(gap.problem));
     }
-    let mut secrets = Secrets {
-        phrases: Builder::new(code),
-        quantities: Quantities::default(),
-        detector,
-    };
-    for heading in &census.headings {
-        secrets.add_heading(heading);
-    }
-    for mut column in census.columns {
-        if column.label.is_empty() {
-            // A header is also a cell with no header above it.
-            column
-                .counts
-                .retain(|text, _| !census.headings.contains(&**text));
+    // The largest go first, so that the threads end together.
+    let (headings, mut columns) = (&census.headings, census.columns);
+    columns.sort_by_key(|column| Reverse(column.bytes));
+    let load = AtomicUsize::new(0);
+    let shares = parallel::share(columns.into_iter(), |columns| {
+        let mut secrets = Secrets {
+            phrases: Builder::new(code),
+            quantities: Quantities::default(),
+            detector,
+            load: (&load, 0),
+        };
+        headings
+            .iter()
+            .for_each(|heading| secrets.add_heading(heading));
+        for mut column in columns {
+            if column.label.is_empty() {
+                // A header is also a cell with no header above it.
+                column.counts.retain(|text, _| !headings.contains(&**text));
+            }
+            secrets.add_column(&column, cancel)?;
         }
-        secrets.add_column(&column, cancel)?;
-    }
-    Ok((secrets.phrases.finish(), secrets.quantities.finish()))
+        Ok((secrets.phrases.finish(), secrets.quantities))
+    });
+    let shares = shares.into_iter().collect::<Result<Vec<_>, Error>>()?;
+    let merged = shares
+        .into_iter()
+        .reduce(|a, b| (a.0.merge(b.0), a.1.merge(b.1)));
+    let (phrases, quantities) = merged.expect("the calling thread has a share");
+    Ok((phrases, quantities.finish()))
 }
 
 impl Census {
@@ -115,6 +130,7 @@ impl Census {
             return Ok(());
         }
         counts.insert(text.into(), 1);
+        self.columns[index].bytes += text.len();
         self.values += 1;
         if self.values > MAX_VALUES {
             Err(Problem::Stopped)
@@ -145,9 +161,21 @@ struct Secrets<'d> {
     phrases: Builder,
     quantities: Quantities,
     detector: &'d Detector,
+    /// The keys of all threads, and how many of its own this one has added to that.
+    load: (&'d AtomicUsize, usize),
 }
 
 impl Secrets<'_> {
+    fn is_full(&mut self) -> bool {
+        const BATCH: usize = 4096;
+        let (all, told) = &mut self.load;
+        let new = self.phrases.load() - *told;
+        new >= BATCH && {
+            *told += new;
+            all.fetch_add(new, Ordering::Relaxed) + new > MAX_VALUES
+        }
+    }
+
     /// A heading comes through unless it is personal itself, as a pivot table's can be.
     fn add_heading(&mut self, text: &str) {
         // `ward` and `grant` are surnames too, but not in lower case.
@@ -198,7 +226,7 @@ impl Secrets<'_> {
         for (text, &count) in &column.counts {
             if cancel.load(Ordering::Relaxed) {
                 return Err(Error::Cancelled);
-            } else if self.phrases.is_full() {
+            } else if self.is_full() {
                 return Err(Error::ManyValues);
             }
             if is_common(count) {

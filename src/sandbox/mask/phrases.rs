@@ -1,11 +1,11 @@
-//! The automaton of a file's text: whole values, their words, and pairs of words.
+//! The sorted keys of a file's text: whole values, their words, and pairs of words.
 //!
 //! A key is its tokens run together, so punctuation, spacing and letter case do not matter.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use foldhash::HashSet;
-use fst::raw::{Fst, Node, Output};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::tokens::{self, Class, Token};
@@ -48,6 +48,16 @@ struct Key {
     role: Role,
 }
 
+impl Key {
+    fn text<'a>(&self, all: &'a [u8]) -> &'a [u8] {
+        &all[self.range.start as usize..self.range.end as usize]
+    }
+
+    fn order(&self, other: &Self, all: &[u8]) -> Ordering {
+        (self.head.cmp(&other.head)).then_with(|| self.text(all).cmp(other.text(all)))
+    }
+}
+
 pub struct Builder {
     text: Vec<u8>,
     keys: Vec<Key>,
@@ -75,8 +85,9 @@ impl Builder {
         }
     }
 
-    pub fn is_full(&self) -> bool {
-        self.keys.len() > super::census::MAX_VALUES || self.text.len() > 1 << 30
+    /// How many keys it holds, or their worth in text if they are long.
+    pub fn load(&self) -> usize {
+        self.keys.len().max(self.text.len() / 50)
     }
 
     /// Adds a value as a whole, and not its words.
@@ -131,15 +142,14 @@ impl Builder {
     }
 
     pub fn finish(mut self) -> Phrases {
-        let text = |key: &Key| &self.text[key.range.start as usize..key.range.end as usize];
-        let order = |a: &Key, b: &Key| a.head.cmp(&b.head).then_with(|| text(a).cmp(text(b)));
-        (self.keys).sort_unstable_by(|a, b| order(a, b).then(b.role.cmp(&a.role)));
-        (self.keys).dedup_by(|later, first| order(later, first).is_eq());
-        let entries = self.keys.iter().map(|key| (text(key), key.role as u64));
-        Phrases {
-            automaton: Fst::from_iter_map(entries).expect("the keys are sorted and distinct"),
+        self.keys.sort_unstable_by(|a, b| a.order(b, &self.text));
+        let mut phrases = Phrases {
+            text: self.text,
+            keys: self.keys,
             familiar: self.familiar,
-        }
+        };
+        phrases.dedup();
+        phrases
     }
 }
 
@@ -152,23 +162,57 @@ fn joint(before: &[Token], token: &Token) -> Option<u8> {
 }
 
 pub struct Phrases {
-    automaton: Fst<Vec<u8>>,
+    text: Vec<u8>,
+    /// Sorted by their text, and distinct.
+    keys: Vec<Key>,
     /// Exact spellings that the job's author has seen already.
     familiar: HashSet<String>,
 }
 
-/// A place in the automaton.
+/// The keys that begin with the bytes read so far. There is at least one, but at the start.
 #[derive(Clone, Copy)]
-struct State<'a>(Node<'a>, Output);
+struct State<'a> {
+    keys: &'a [Key],
+    depth: usize,
+}
 
 impl State<'_> {
+    /// Of the key that ends here.
     fn role(&self) -> Option<Role> {
-        let roles = [Role::Prose, Role::Rare, Role::Public, Role::Sensitive];
-        (self.0.is_final()).then(|| roles[self.1.cat(self.0.final_output()).value() as usize])
+        let shortest = self
+            .keys
+            .first()
+            .filter(|key| key.range.len() == self.depth);
+        shortest.map(|key| key.role)
     }
 }
 
 impl Phrases {
+    /// The keys of two shares of a file's columns.
+    pub fn merge(mut self, mut other: Self) -> Self {
+        let shift = self.text.len() as u32;
+        for key in &mut other.keys {
+            key.range = key.range.start + shift..key.range.end + shift;
+        }
+        self.text.append(&mut other.text);
+        self.keys.append(&mut other.keys);
+        // The stable sort merges two sorted runs in one pass.
+        self.keys.sort_by(|a, b| a.order(b, &self.text));
+        self.dedup();
+        self.familiar.retain(|word| other.familiar.contains(word));
+        self
+    }
+
+    fn dedup(&mut self) {
+        self.keys.dedup_by(|later, first| {
+            let is_same = later.order(first, &self.text).is_eq();
+            if is_same {
+                first.role = first.role.max(later.role);
+            }
+            is_same
+        });
+    }
+
     /// Adds the secret ranges of the text, and says of each token whether it is known to be harmless.
     pub fn find(&self, text: &str, tokens: &[Token], secret: &mut Vec<Range<usize>>) -> Vec<bool> {
         let spelling = |token: &Token| &text[token.range.clone()];
@@ -248,25 +292,28 @@ impl Phrases {
                     return true;
                 }
             }
-            from == 0 && self.leads_to_secret(state)
+            // The start of both a header and a secret may be taken for either.
+            from == 0 && matches!(state.keys[0].role, Role::Rare | Role::Sensitive)
         })
     }
 
-    /// Follows one way on: the start of both a header and a secret may be taken for either.
-    fn leads_to_secret<'a>(&'a self, mut state: State<'a>) -> bool {
-        while let Some(way) = state.0.transitions().next().filter(|_| !state.0.is_final()) {
-            state = State(self.automaton.node(way.addr), state.1.cat(way.out));
-        }
-        matches!(state.role(), Some(Role::Rare | Role::Sensitive))
-    }
-
     fn start(&self) -> State<'_> {
-        State(self.automaton.root(), Output::zero())
+        State {
+            keys: &self.keys,
+            depth: 0,
+        }
     }
 
-    fn step<'a>(&'a self, State(node, output): State<'a>, byte: u8) -> Option<State<'a>> {
-        let way = node.transition(node.find_input(byte)?);
-        Some(State(self.automaton.node(way.addr), output.cat(way.out)))
+    fn step<'a>(&self, State { keys, depth }: State<'a>, byte: u8) -> Option<State<'a>> {
+        // No key holds a zero byte, so zero stands for its end.
+        let next = |key: &Key| match key.head.to_be_bytes().get(depth) {
+            Some(byte) => *byte,
+            None => key.text(&self.text).get(depth).copied().unwrap_or(0),
+        };
+        let keys = &keys[keys.partition_point(|key| next(key) < byte)..];
+        let keys = &keys[..keys.partition_point(|key| next(key) == byte)];
+        let depth = depth + 1;
+        (!keys.is_empty()).then_some(State { keys, depth })
     }
 }
 

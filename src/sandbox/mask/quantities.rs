@@ -54,6 +54,15 @@ impl Quantities {
         self.seconds.push((days * 86_400.0).round().abs());
     }
 
+    /// Adds those of another share of the columns.
+    pub fn merge(mut self, other: Self) -> Self {
+        self.numbers.extend(other.numbers);
+        self.counts.extend(other.counts);
+        self.days.extend(other.days);
+        self.seconds.extend(other.seconds);
+        self
+    }
+
     pub fn finish(mut self) -> Self {
         self.numbers.sort_unstable_by(f64::total_cmp);
         self.seconds.sort_unstable_by(f64::total_cmp);

@@ -55,7 +55,7 @@ fn unlike_source(
         let cell = stored_like(model, make(model.text.trim(), extra, random));
         let print = fingerprint(&cell);
         let is_reserved = is_null(&cell.text) || is_boolean(&cell.text);
-        if is_reserved || source.values.contains(print) || !taken.insert(print) {
+        if is_reserved || source.values.contains(&print) || !taken.insert(print) {
             failures += 1;
             extra += usize::from(failures % TRIES == 0);
         } else {

@@ -1,5 +1,7 @@
 //! Names, addresses and prose, made of words that the source does not have.
 
+use std::borrow::Cow;
+
 use fastrand::Rng;
 
 use crate::pii::Kind;
@@ -34,7 +36,7 @@ impl<'s> Vocabulary<'s> {
     pub fn new(source: &'s Source, random: &mut Rng) -> Self {
         // Others are left out at random, so that a word's absence does not show it to be real.
         let [given, family, plain] = [GIVEN_NAMES, FAMILY_NAMES, PLAIN_WORDS].map(|list| {
-            let is_free = |word: &&str| !source.words.contains(text_fingerprint(word));
+            let is_free = |word: &&str| !source.words.contains(&text_fingerprint(word));
             list.split_whitespace()
                 .filter(|_| random.u8(..3) > 0)
                 .filter(is_free)
@@ -59,7 +61,7 @@ impl<'s> Vocabulary<'s> {
     ) -> String {
         let count = model.split_whitespace().take(MAX_WORDS).count();
         let number = random.u32(1..400);
-        let mut word = |list: &[&str], extra: usize| self.word(list, extra, random);
+        let mut word = |list: &[&'static str], extra: usize| self.word(list, extra, random);
         let text = match kind {
             // A short code, such as a state or a currency.
             _ if model.len() <= 3 && !model.contains(char::is_lowercase) => {
@@ -79,20 +81,21 @@ impl<'s> Vocabulary<'s> {
                 let is_family = ["last", "sur", "family"]
                     .iter()
                     .any(|hint| header.contains(hint));
-                word(if is_family { &self.family } else { &self.given }, extra)
+                word(if is_family { &self.family } else { &self.given }, extra).into()
             }
             Some(Kind::Person) if model.contains(',') => {
                 format!("{}, {}", word(&self.family, extra), word(&self.given, 0))
             }
             Some(Kind::Person) => {
-                let given: Vec<String> = (1..count.min(3)).map(|_| word(&self.given, 0)).collect();
+                let given: Vec<_> = (1..count.min(3)).map(|_| word(&self.given, 0)).collect();
                 format!("{} {}", given.join(" "), word(&self.family, extra))
             }
             Some(Kind::Organization | Kind::KnownEntity) => {
                 format!("{} {} ltd", word(&self.plain, extra), word(&self.plain, 0))
             }
             Some(Kind::Location) => {
-                word(&self.plain, extra) + ["ton", "ford", "vale", "field"][number as usize % 4]
+                word(&self.plain, extra).into_owned()
+                    + ["ton", "ford", "vale", "field"][number as usize % 4]
             }
             Some(Kind::AuAddress | Kind::StreetAddress) => {
                 let street = format!("{number} {} street", word(&self.plain, extra));
@@ -105,15 +108,15 @@ impl<'s> Vocabulary<'s> {
             _ => {
                 let first = word(&self.plain, extra);
                 let rest = (1..count).map(|_| word(&self.plain, 0));
-                rest.fold(first, |text, word| text + " " + &word)
+                rest.fold(first.into_owned(), |text, word| text + " " + &word)
             }
         };
         in_case_of(model, &text)
     }
 
-    fn word(&self, list: &[&str], extra: usize, random: &mut Rng) -> String {
+    fn word(&self, list: &[&'static str], extra: usize, random: &mut Rng) -> Cow<'static, str> {
         if let Some(word) = random.choice(list).filter(|_| extra == 0) {
-            return (*word).to_owned();
+            return Cow::Borrowed(word);
         }
         loop {
             let letters = [&b"bdfgklmnprstvz"[..], b"aeiou"]
@@ -123,8 +126,8 @@ impl<'s> Vocabulary<'s> {
             let word: String = letters
                 .map(|set| char::from(set[random.usize(..set.len())]))
                 .collect();
-            if !self.source.words.contains(text_fingerprint(&word)) {
-                return word;
+            if !self.source.words.contains(&text_fingerprint(&word)) {
+                return word.into();
             }
         }
     }
