@@ -35,6 +35,11 @@ fn decode(input: impl Read) -> Result<String> {
         "it is larger than {} MiB",
         MAX_TEXT_BYTES >> 20
     );
+    // Its text is compressed or in pieces, and would pass through unseen.
+    ensure!(
+        !bytes.starts_with(b"%PDF-"),
+        "it is a PDF; export its text, or use `phisweep pii`"
+    );
     let text = decode_text(&bytes);
     // In UTF-16 with no mark, NULs part the letters and no value would be recognised.
     ensure!(

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::phrases::{Builder, Phrases, Role};
 use super::quantities::{Quantities, SMALL};
+use super::tally::Tally;
 use super::tokens::{self, Class};
 use crate::documents::table::{DateSpelling, NumberSpelling, is_null};
 use crate::documents::{Piece, Place, Problem, Reader};
@@ -27,9 +28,14 @@ const ACCOUNT_HEADERS: [&str; 4] = ["user", "username", "login", "by"];
 struct Column {
     label: String,
     is_in_table: bool,
-    counts: HashMap<Box<str>, u64>,
-    /// Of its distinct values.
-    bytes: usize,
+    counts: Tally,
+}
+
+/// A column's label, and the values that count.
+struct Values<'a> {
+    label: &'a str,
+    is_in_table: bool,
+    counts: Vec<(&'a str, u64)>,
 }
 
 #[derive(Default)]
@@ -61,7 +67,7 @@ pub fn take(
     }
     // The largest go first, so that the threads end together.
     let (headings, mut columns) = (&census.headings, census.columns);
-    columns.sort_by_key(|column| Reverse(column.bytes));
+    columns.sort_by_key(|column| Reverse(column.counts.bytes()));
     let load = AtomicUsize::new(0);
     let shares = parallel::share(columns.into_iter(), |columns| {
         let mut secrets = Secrets {
@@ -73,12 +79,15 @@ pub fn take(
         headings
             .iter()
             .for_each(|heading| secrets.add_heading(heading));
-        for mut column in columns {
-            if column.label.is_empty() {
-                // A header is also a cell with no header above it.
-                column.counts.retain(|text, _| !headings.contains(&**text));
-            }
-            secrets.add_column(&column, cancel)?;
+        for column in columns {
+            // A header is also a cell with no header above it.
+            let is_heading = |text: &str| column.label.is_empty() && headings.contains(text);
+            let values = Values {
+                label: &column.label,
+                is_in_table: column.is_in_table,
+                counts: (column.counts.iter().filter(|(text, _)| !is_heading(text))).collect(),
+            };
+            secrets.add_column(&values, cancel)?;
         }
         Ok((secrets.phrases.finish(), secrets.quantities))
     });
@@ -124,14 +133,7 @@ impl Census {
             });
             self.columns.len() - 1
         });
-        let counts = &mut self.columns[index].counts;
-        if let Some(count) = counts.get_mut(text) {
-            *count += 1;
-            return Ok(());
-        }
-        counts.insert(text.into(), 1);
-        self.columns[index].bytes += text.len();
-        self.values += 1;
+        self.values += usize::from(self.columns[index].counts.add(text));
         if self.values > MAX_VALUES {
             Err(Problem::Stopped)
         } else {
@@ -195,11 +197,11 @@ impl Secrets<'_> {
 
     /// What the detector finds in a common value. A drug, a disease or `Ward A` under `ward` only
     /// looks like a name, and places are the commonest categories.
-    fn kinds_in(&self, text: &str, column: &Column) -> Vec<Kind> {
-        let label = Label::of(&column.label);
+    fn kinds_in(&self, text: &str, column: &Values) -> Vec<Kind> {
+        let label = Label::of(column.label);
         let first_word = text.split(' ').next().unwrap_or(text);
         let holds_no_name =
-            label == Some(Label::Clinical) || first_word.eq_ignore_ascii_case(&column.label);
+            label == Some(Label::Clinical) || first_word.eq_ignore_ascii_case(column.label);
         let kinds = self
             .detector
             .detect_labelled(text, label)
@@ -210,20 +212,20 @@ impl Secrets<'_> {
             .collect()
     }
 
-    fn add_column(&mut self, column: &Column, cancel: &AtomicBool) -> Result<(), Error> {
-        let rows: u64 = column.counts.values().sum();
+    fn add_column(&mut self, column: &Values, cancel: &AtomicBool) -> Result<(), Error> {
+        let rows: u64 = column.counts.iter().map(|(_, count)| count).sum();
         self.quantities.add_count(rows);
         // A JSON key that few values share may be a value itself.
         match column.is_in_table || rows >= 3 {
-            true => self.add_heading(&column.label),
-            false => self.add_secret(&column.label, Role::Rare),
+            true => self.add_heading(column.label),
+            false => self.add_secret(column.label, Role::Rare),
         }
         if is_row_number(column) {
             return Ok(());
         }
         let is_common = |count: u64| count >= COMMON || (count >= 3 && count * 10 >= rows);
         let is_sensitive = self.is_sensitive(column, is_common);
-        for (text, &count) in &column.counts {
+        for &(text, count) in &column.counts {
             if cancel.load(Ordering::Relaxed) {
                 return Err(Error::Cancelled);
             } else if self.is_full() {
@@ -245,17 +247,17 @@ impl Secrets<'_> {
     }
 
     /// By its header, or because its common values are people, as in a table of visits.
-    fn is_sensitive(&self, column: &Column, is_common: impl Fn(u64) -> bool) -> bool {
-        let label = Label::of(&column.label);
+    fn is_sensitive(&self, column: &Values, is_common: impl Fn(u64) -> bool) -> bool {
+        let label = Label::of(column.label);
         let kind = label.and_then(Label::kind);
-        let last_word = tokens::of_output(&column.label).pop();
+        let last_word = tokens::of_output(column.label).pop();
         if label == Some(Label::Role)
             || kind.is_some_and(|kind| kind != Kind::Location)
             || last_word.is_some_and(|word| ACCOUNT_HEADERS.contains(&&*word.key))
         {
             return true;
         }
-        let common = column.counts.iter().filter(|&(_, &count)| is_common(count));
+        let common = column.counts.iter().filter(|(_, count)| is_common(*count));
         let votes: Vec<_> = common
             .take(500)
             .map(|(text, _)| !self.kinds_in(text, column).is_empty())
@@ -263,7 +265,7 @@ impl Secrets<'_> {
         2 * votes.iter().filter(|&&vote| vote).count() > votes.len()
     }
 
-    fn can_be_label(&self, text: &str, column: &Column) -> bool {
+    fn can_be_label(&self, text: &str, column: &Values) -> bool {
         let has_few_values = column.counts.len() <= FEW;
         let fits = match NumberSpelling::read(text) {
             Some((_, number)) if (1900.0..2100.0).contains(&number) => {
@@ -331,7 +333,7 @@ impl Secrets<'_> {
 }
 
 /// Whether the values are the whole numbers from 0 or 1 up. Masking them would mask every count.
-fn is_row_number(column: &Column) -> bool {
+fn is_row_number(column: &Values) -> bool {
     let most = column.counts.len();
-    (column.counts.keys()).all(|text| text.parse().is_ok_and(|number: usize| number <= most))
+    (column.counts.iter()).all(|(text, _)| text.parse().is_ok_and(|number: usize| number <= most))
 }

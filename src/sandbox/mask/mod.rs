@@ -7,6 +7,7 @@
 mod census;
 mod phrases;
 mod quantities;
+mod tally;
 mod tokens;
 
 use std::ops::Range;

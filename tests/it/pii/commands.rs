@@ -59,3 +59,19 @@ fn verify_answers_by_exit_code_and_gives_no_hint() {
     assert_eq!(run.stderr, "");
     assert_eq!(verify("empty.txt", "nobody here").code, 2);
 }
+
+#[test]
+fn a_pdf_is_neither_redacted_nor_found_free_of_a_term() {
+    let project = Project::new();
+    project
+        .write("terms", "Okafor")
+        .write("a.pdf", "%PDF-1.7\n[(Oka) 5 (for)] TJ");
+    for args in [
+        &["redact", "a.pdf"][..],
+        &["verify", "a.pdf", "--terms", "terms"],
+    ] {
+        let run = project.run(args);
+        assert_eq!((run.code, run.stdout.as_str()), (2, ""));
+        assert!(run.stderr.contains("it is a PDF"), "{}", run.stderr);
+    }
+}
