@@ -1,5 +1,6 @@
 //! The one Aho-Corasick automaton, run anchored at the word starts that pass the filter.
 
+mod beginnings;
 pub(crate) mod filter;
 
 use std::ops::ControlFlow;
