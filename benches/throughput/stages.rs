@@ -78,9 +78,7 @@ pub fn matching(criterion: &mut Criterion) {
         keywords(line.automaton(), text)
     });
     ordinary.measure(criterion, ("automaton", "flow"), |text, language| {
-        let mut seen = flow::Seen::default();
-        flow.keywords_in(text, Some(language), &mut seen);
-        usize::from(seen.is_candidate())
+        usize::from(flow.keywords_in(text, language).is_candidate())
     });
     ordinary.measure(criterion, ("pairing", "line"), |text, _| {
         line.find(text, &mut leaks);

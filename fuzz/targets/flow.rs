@@ -5,11 +5,11 @@
 use std::cell::RefCell;
 use std::sync::LazyLock;
 
-use phisweep::engine::flow::{Analyzer, Rules, Seen};
+use phisweep::engine::flow::{Analyzer, Rules};
 use phisweep::rules::CustomRules;
 
 /// Takes any source past the keyword gate, which would otherwise turn most inputs away unread.
-const KEYWORDS: &[u8] = b"\npatient ssn openai logger console\n";
+const KEYWORDS: &[u8] = b"\n*/\npatient ssn askOpenai() logger.info() console.log()\n";
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::compile(&CustomRules::default()).unwrap());
 
@@ -22,11 +22,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((language, source)) = phisweep_fuzz::language_and_source(input) else {
         return;
     };
-    let is_candidate = |source: &[u8]| {
-        let mut seen = Seen::default();
-        RULES.keywords_in(source, Some(language), &mut seen);
-        seen.is_candidate()
-    };
+    let is_candidate = |source: &[u8]| RULES.keywords_in(source, language).is_candidate();
     let mut source = source.to_vec();
     if !is_candidate(&source) {
         source.extend(KEYWORDS);

@@ -9,6 +9,7 @@ use std::{io, thread};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
+use super::flow::Buffers;
 use super::plan::Job;
 use super::{Finding, Summary, sys};
 
@@ -104,26 +105,33 @@ impl<'a> Queue<'a> {
     }
 }
 
-/// Lets one worker a core hold a large file in memory, however many are waiting for a disk.
-pub struct Turns(Sender<()>, Receiver<()>);
+/// Lets one worker a core hold a large file in memory, however many are waiting for a disk. A turn comes with
+/// buffers that have grown for such files, since fresh pages cost as much as lexing does.
+pub struct Turns(Sender<Buffers>, Receiver<Buffers>);
 
-pub struct Turn<'a>(&'a Receiver<()>);
+pub struct Turn<'a> {
+    pub buffers: Buffers,
+    give_back: &'a Sender<Buffers>,
+}
 
 impl Turns {
     pub fn new() -> Self {
-        let (take, give_back) = crossbeam_channel::bounded(cores());
-        Self(take, give_back)
+        let (give_back, take) = crossbeam_channel::bounded(cores());
+        while give_back.try_send(Buffers::default()).is_ok() {}
+        Self(give_back, take)
     }
 
     pub fn wait(&self) -> Turn<'_> {
-        self.0.send(()).expect("the receiver is in `self`");
-        Turn(&self.1)
+        Turn {
+            buffers: self.1.recv().expect("the sender is in `self`"),
+            give_back: &self.0,
+        }
     }
 }
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        let _ = self.0.recv();
+        let _ = self.give_back.send(std::mem::take(&mut self.buffers));
     }
 }
 

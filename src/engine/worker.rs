@@ -208,17 +208,24 @@ impl<'a> Worker<'a> {
         let matcher = &place.folder.origin.site.matcher;
         let subject = subject(place.folder, &self.path, language);
         let mut outcome = Outcome::default();
-        let mut examine = |text: &[u8], first_line| {
-            (self.examiner).examine(matcher, subject, (text, first_line), &mut outcome);
-        };
         let head = self.loader.read_head(&file, place.local)?;
-        let _turn = (head.len() > MAX_BYTES_WITHOUT_TURN).then(|| self.shared.large_files.wait());
+        let mut turn =
+            (head.len() > MAX_BYTES_WITHOUT_TURN).then(|| self.shared.large_files.wait());
+        let mut examine = |text: &[u8], first_line| {
+            let examiner = &mut self.examiner;
+            turn.iter_mut()
+                .for_each(|turn| examiner.swap_buffers(&mut turn.buffers));
+            examiner.examine(matcher, subject, (text, first_line), &mut outcome);
+            turn.iter_mut()
+                .for_each(|turn| examiner.swap_buffers(&mut turn.buffers));
+        };
         let size = if head.len() < MAP_THRESHOLD {
             examine(&decode(head), 1);
             head.len() as u64
         } else {
             let large = LargeFile::new(&file)?;
-            large.pieces(head, matcher, || self.shared.queue.is_stopped(), examine)?;
+            let stopped = || self.shared.queue.is_stopped();
+            large.pieces(head, (matcher, language), stopped, examine)?;
             large.size()
         };
         if let Some((cache, folder)) = place.cache {

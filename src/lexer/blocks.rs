@@ -20,6 +20,7 @@ impl Lexer<'_> {
                 self.close(0);
             }
         } else if !matches!(self.peek(0), b'\n' | b'\r' | b'#') {
+            self.close_before_statement();
             self.dedent();
         }
     }
@@ -34,21 +35,18 @@ impl Lexer<'_> {
         }
     }
 
-    pub(super) fn indented_word(&mut self, length: usize) {
-        // These begin statements only, so any bracket still open was left so by mistake.
-        if !self.next_flags.is_empty()
-            && matches!(self.inside(), Inside::Brackets { .. })
+    /// These words begin statements only, so any bracket still open at one was left so by mistake.
+    fn close_before_statement(&mut self) {
+        if matches!(self.inside(), Inside::Brackets { .. })
             && matches!(
-                &self.rest()[..length],
+                &self.rest()[..self.name_length()],
                 b"def" | b"class" | b"return" | b"import" | b"try" | b"with"
             )
         {
             while matches!(self.inside(), Inside::Brackets { .. }) {
                 self.close_all_but(self.out.frames.len() - 1);
             }
-            self.dedent();
         }
-        self.emit(Kind::Name, length);
     }
 
     /// Opens a block at the colon that ends its header.

@@ -6,7 +6,9 @@
 mod blocks;
 mod language;
 mod markup;
+mod masks;
 mod operators;
+mod plain;
 mod strings;
 mod syntax;
 #[cfg(test)]
@@ -14,10 +16,13 @@ mod tests;
 mod token;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use memchr::{memchr, memchr2};
 
 pub use language::Language;
+use masks::Masks;
+use plain::Starts;
 use strings::Literal;
 pub use syntax::{Blocks, Holes, Host, Quote, Syntax, Traits};
 pub use token::{At, Flags, Kind, Token};
@@ -28,15 +33,13 @@ const RECOVERY_DEPTH: usize = 8;
 /// Empty statements that begin every file, so that looking a few tokens back never leaves it.
 const LEADING_TOKENS: At = 4;
 
-/// More tokens than a file written by hand has.
-const USUAL_TOKENS: usize = 1 << 17;
-
 /// A lexed file. Reuse one to keep its buffers.
 #[derive(Default)]
 pub struct Lexed {
     pub tokens: Vec<Token>,
     pub comments: Vec<Range<usize>>,
     frames: Vec<Frame>,
+    masks: Masks,
 }
 
 impl Lexed {
@@ -45,14 +48,10 @@ impl Lexed {
         self.tokens.clear();
         self.comments.clear();
         self.frames.clear();
-        Lexer::new(source, language.syntax(), self).run();
-    }
-
-    /// Gives back the memory that an unusually large file took.
-    pub fn shrink(&mut self) {
-        if self.tokens.capacity() > USUAL_TOKENS {
-            *self = Self::default();
-        }
+        let mut masks = std::mem::take(&mut self.masks);
+        masks.fill(source, language.syntax());
+        Lexer::new(source, language, &masks, self).run();
+        self.masks = masks;
     }
 
     /// The parts of the source that are not code, in no fixed order.
@@ -83,6 +82,13 @@ pub enum LiteralKind {
 struct Frame {
     open: At,
     inside: Inside,
+}
+
+impl Frame {
+    #[inline]
+    fn is_closed_by(&self, byte: u8) -> bool {
+        matches!(self.inside, Inside::Brackets { closer } if closer == byte)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -117,7 +123,8 @@ struct Lexer<'a> {
     source: &'a [u8],
     syntax: &'static Syntax,
     out: &'a mut Lexed,
-    in_names: [bool; 256],
+    masks: &'a Masks,
+    starts: &'static Starts,
     position: usize,
     parent: At,
     next_flags: Flags,
@@ -148,11 +155,12 @@ fn is_word(byte: u8) -> bool {
 }
 
 impl<'a> Lexer<'a> {
-    fn new(source: &'a [u8], syntax: &'static Syntax, out: &'a mut Lexed) -> Self {
-        let mut in_names = WORD_BYTES;
-        for symbol in syntax.name_symbols.bytes() {
-            in_names[usize::from(symbol)] = true;
-        }
+    fn new(source: &'a [u8], language: Language, masks: &'a Masks, out: &'a mut Lexed) -> Self {
+        static STARTS: LazyLock<Vec<Starts>> = LazyLock::new(|| {
+            Language::all()
+                .map(|it| plain::starts_of(it.syntax()))
+                .collect()
+        });
         let position = if source.starts_with("\u{feff}".as_bytes()) {
             3
         } else {
@@ -160,9 +168,10 @@ impl<'a> Lexer<'a> {
         };
         Self {
             source,
-            syntax,
+            syntax: language.syntax(),
             out,
-            in_names,
+            masks,
+            starts: &STARTS[language.index()],
             position,
             parent: 0,
             next_flags: Flags::empty(),
@@ -205,15 +214,15 @@ impl<'a> Lexer<'a> {
 
     /// Lexes code until something may have changed what the lexer is inside of.
     fn code(&mut self) {
-        let source = self.source;
-        while let Some(&byte) = source.get(self.position) {
-            if self.in_names[usize::from(byte)] {
-                self.word(byte);
-                continue;
-            }
+        loop {
+            self.plain_tokens();
+            let Some(&byte) = self.source.get(self.position) else {
+                return;
+            };
             match byte {
-                b' ' | b'\t' => self.position += 1,
+                _ if self.name_length() > 0 => self.word(byte),
                 b'\n' | b'\r' => self.line_end(),
+                ..=b' ' => self.position += 1,
                 b'(' => self.open(Kind::Paren, 1, Inside::Brackets { closer: b')' }),
                 b'[' => self.open(Kind::Square, 1, Inside::Brackets { closer: b']' }),
                 b'{' => self.open(Kind::Brace, 1, Inside::Brackets { closer: b'}' }),
@@ -227,13 +236,15 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Zero if no name or number begins here.
+    #[inline]
+    fn name_length(&self) -> usize {
+        self.masks.names.run(self.position).min(self.rest().len())
+    }
+
     #[inline]
     fn word(&mut self, first: u8) {
-        let rest = self.rest();
-        let mut length = 1;
-        while length < rest.len() && self.in_names[usize::from(rest[length])] {
-            length += 1;
-        }
+        let mut length = self.name_length();
         if first.is_ascii_digit() {
             if self.peek(length) == b'.' && self.peek(length + 1).is_ascii_digit() {
                 length += 1 + self.count(length + 1, is_word);
@@ -241,9 +252,8 @@ impl<'a> Lexer<'a> {
             return self.emit(Kind::Number, length);
         }
         match self.syntax.blocks {
-            Blocks::Braces => self.emit(Kind::Name, length),
-            Blocks::Indentation => self.indented_word(length),
             Blocks::EndKeyword => self.keyword_or_word(length),
+            _ => self.emit(Kind::Name, length),
         }
     }
 

@@ -40,17 +40,6 @@ enum Stop {
 /// The longest regex literal. It bounds the look-ahead for what may be a division.
 const LONGEST_REGEX: usize = 4096;
 
-const SPECIAL: [bool; 256] = {
-    let mut table = [false; 256];
-    let special = b"\\\n\r${#";
-    let mut index = 0;
-    while index < special.len() {
-        table[special[index] as usize] = true;
-        index += 1;
-    }
-    table
-};
-
 impl Lexer<'_> {
     /// A string whose quote follows `fence` hashes.
     pub(super) fn quote(&mut self, fence: usize) {
@@ -204,7 +193,7 @@ impl Lexer<'_> {
             // A hole that ran past the heredoc's end has been read already, and must not be read again.
             if self.position <= after as usize {
                 self.position = resume as usize;
-                self.after_heredocs = Some(after as usize);
+                self.after_heredocs = (after > resume).then_some(after as usize);
             }
         }
     }
@@ -236,13 +225,16 @@ impl Lexer<'_> {
             End::Mark { depth, .. } => depth,
             End::Heredoc { .. } => &mut 0,
         };
+        let has_usual_marks = mark == partner && matches!(mark, b'"' | b'\'' | b'`' | b'\\');
         let mut at = from;
-        while at < limit {
-            let byte = source[at];
-            if !SPECIAL[usize::from(byte)] && byte != mark && byte != partner {
-                at += 1;
-                continue;
+        loop {
+            if has_usual_marks {
+                at = self.masks.text_stops.next(at, limit);
             }
+            if at >= limit {
+                break;
+            }
+            let byte = source[at];
             let next = byte_at(at + 1);
             if repeats > 0 && byte == mark {
                 let doubled = next == mark && !literal.escapes && literal.multiline && fence == 0;
@@ -325,10 +317,9 @@ impl Lexer<'_> {
 
     /// Skips the `:>10` of `{x:>10}`, which is not code.
     pub(super) fn format_specifier(&mut self) -> bool {
-        let in_string = self.token_text(self.parent) == b"{"
-            && matches!(self.inside(), Inside::Hole { .. })
-            && (!self.syntax.hole_prefixes.is_empty()
-                || self.syntax.has(Traits::MACROS_AND_LIFETIMES));
+        let in_string = matches!(self.inside(), Inside::Hole { .. })
+            && self.syntax.has_format_specifiers()
+            && self.token_text(self.parent) == b"{";
         if !in_string || self.peek(1) == b':' {
             return false;
         }

@@ -24,6 +24,11 @@ impl Syntax {
         self
     }
 
+    /// Whether a hole may end in something like the `:>10` of `{x:>10}`.
+    pub(super) fn has_format_specifiers(&self) -> bool {
+        !self.hole_prefixes.is_empty() || self.has(Traits::MACROS_AND_LIFETIMES)
+    }
+
     pub fn has(&self, traits: Traits) -> bool {
         self.traits.intersects(traits)
     }

@@ -156,3 +156,50 @@ fn the_end_of_a_file_closes_indented_blocks() {
         assert!(!tokens[1..].iter().any(is_unclosed), "{end:?}");
     }
 }
+
+/// The last 64 bytes of a source never go through the inner loop, so blanks after a short one choose the way.
+#[test]
+fn the_inner_loop_agrees_with_the_rest_of_the_lexer() {
+    const PIECES: &str = "a|bc|if|end|def|do|$x|@y|é|1|2.5|f|(|)|[|]|{|}|,|;|.|:|=|<|>|!|?|&|+|-|*|%|~|^|/|#|\\|\
+        \"s\"|'t'| | |\n|\r\n|\t|\n  ||||<<|?>|=begin";
+    let pieces: Vec<&str> = PIECES
+        .split('|')
+        .map(|it| if it.is_empty() { "|" } else { it })
+        .collect();
+    let mut rng = fastrand::Rng::with_seed(5);
+    for language in Language::all().filter(|it| it.syntax().host != Host::Component) {
+        for _ in 0..3000 {
+            let code: String = (0..rng.usize(..16))
+                .map(|_| *rng.choice(&pieces).unwrap())
+                .collect();
+            let shapes = |padding: usize| {
+                let source = format!("x {code} \n{}", " ".repeat(padding));
+                let tokens = lexed(language.name(), source.as_bytes()).tokens;
+                let written = tokens
+                    .into_iter()
+                    .filter(|token| (token.start as usize) < code.len() + 2);
+                let shape = |it: Token| {
+                    (
+                        it.start,
+                        it.kind,
+                        it.parent,
+                        it.flags.bits(),
+                        it.range().end.min(code.len() + 2),
+                    )
+                };
+                written.map(shape).collect::<Vec<_>>()
+            };
+            assert_eq!(shapes(0), shapes(130), "{}: {code:?}", language.name());
+        }
+    }
+}
+
+#[test]
+fn a_name_of_any_length_is_one_token_at_any_offset() {
+    for (offset, length) in (0..70).flat_map(|offset| (1..130).map(move |length| (offset, length)))
+    {
+        let name = "n".repeat(length);
+        let source = format!("{}{name}.b{}", " ".repeat(offset), " ".repeat(70));
+        assert_eq!(names("go", &source), format!("{name} b"));
+    }
+}

@@ -88,11 +88,16 @@ bitflags::bitflags! {
 
 impl Token {
     pub fn range(&self) -> Range<usize> {
-        let start = self.start as usize;
         match self.kind {
-            Kind::Text => start..self.link as usize,
-            _ => start..start + usize::from(self.length),
+            Kind::Text => self.start as usize..self.link as usize,
+            _ => self.name_range(),
         }
+    }
+
+    /// The same for a token that is known to be a name.
+    #[inline]
+    pub fn name_range(&self) -> Range<usize> {
+        self.start as usize..self.start as usize + usize::from(self.length)
     }
 
     pub fn starts_line(&self) -> bool {

@@ -3,6 +3,7 @@
 mod catalog;
 mod keywords;
 mod kinds;
+pub(crate) mod outlines;
 pub(crate) mod sinks;
 pub(crate) mod vocabulary;
 pub(crate) mod words;
@@ -52,9 +53,21 @@ impl Rules {
         })
     }
 
+    /// The kinds of keyword in a whole file.
+    pub fn keywords_in(&self, source: &[u8], language: Language) -> Seen {
+        self.keywords.in_file(source, language, |name| {
+            let meaning = (self.tables().vocabulary).meaning(&words::Words::of(name), false);
+            meaning.data.is_some()
+        })
+    }
+
     /// Adds the kinds of keyword in one window of a file to those seen in the others.
-    pub fn keywords_in(&self, window: &[u8], language: Option<Language>, seen: &mut Seen) {
-        self.keywords.find(window, language, seen);
+    pub fn keywords_in_window(&self, window: &[u8], language: Language, seen: &mut Seen) {
+        self.keywords.in_window(window, language, seen);
+    }
+
+    pub fn speaks_of_a_patient(&self, string: &[u8], language: Language) -> bool {
+        self.keywords.speaks_of_a_patient(string, language)
     }
 
     /// Whether the vocabulary, with the project's own names, takes this name for data.

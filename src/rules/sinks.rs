@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::outlines::{Callees, Needs, Outlines};
 use super::words::{Table, Words};
 use super::{CustomRules, Seen, SinkKind};
 use crate::lexer::Language;
@@ -63,6 +64,9 @@ pub(super) static FILE: LazyLock<SinksFile> = LazyLock::new(|| {
 /// A set of built-in rows, one bit each.
 pub type Rows = u64;
 
+/// Stands for a project's own sink, which has no row.
+const ALL_ROWS: Rows = Rows::MAX;
+
 /// A built-in row, or after those a project's own sink.
 pub type SinkId = u16;
 
@@ -79,9 +83,7 @@ bitflags::bitflags! {
         const NOT_A_WRAPPER = 1 << 1;
         const REQUEST_METHOD = 1 << 2;
         const REQUEST_ARGUMENT = 1 << 3;
-        /// The last name of a dotted path.
-        const ENDS_PATH = 1 << 4;
-        const LOOKALIKE = 1 << 5;
+        const LOOKALIKE = 1 << 4;
     }
 }
 
@@ -101,6 +103,7 @@ struct Entry {
     method: Rows,
     verb: Rows,
     function: Rows,
+    path: Rows,
     parts: Parts,
     paths: Vec<Path>,
 }
@@ -113,6 +116,8 @@ pub struct Role {
     pub method: Rows,
     pub function: Rows,
     pub wrapper: Rows,
+    /// As the last name of a dotted path.
+    pub path: Rows,
     pub parts: Parts,
 }
 
@@ -120,8 +125,8 @@ impl Role {
     /// Whether a call of this name can be a sink in a file that has shown these keywords.
     #[inline]
     pub fn may_be_sink(&self, seen: &Seen) -> bool {
-        (self.method | self.function | self.wrapper) & seen.rows() != 0
-            || self.parts.contains(Parts::ENDS_PATH)
+        (self.method | self.function | self.wrapper | self.path) & seen.rows() != 0
+            || self.path == ALL_ROWS
             || (seen.may_call_a_model()
                 && (self.method != 0 || self.parts.intersects(Parts::HTTP | Parts::REQUEST_METHOD)))
     }
@@ -132,10 +137,8 @@ pub struct Sinks {
     table: Table<Entry>,
     described: Vec<(SinkKind, String)>,
     hosts: Vec<(&'static str, SinkId)>,
-    /// The outlines of the names that are a sink's method or function by themselves.
-    outlines: Vec<bool>,
-    /// The rows that take further names by their verbs.
-    verb_rows: Rows,
+    outlines: Outlines,
+    needs: [(Rows, Needs); 4],
 }
 
 const LONGEST_URL: usize = 512;
@@ -159,20 +162,20 @@ impl Sinks {
             table: Table::default(),
             described: Vec::new(),
             hosts: Vec::new(),
-            outlines: vec![false; OUTLINES],
-            verb_rows: rows_where(|row| !row.verbs.is_empty()),
+            outlines: Outlines::new(),
+            needs: [
+                (SinkKind::Log, Needs::LOGGER),
+                (SinkKind::Analytics, Needs::REPORTER),
+                (SinkKind::ErrorReporter, Needs::REPORTER),
+                (SinkKind::Model, Needs::MODEL),
+            ]
+            .map(|(kind, needs)| (rows_where(|row| row.kind == kind), needs)),
         };
         for (id, row) in (0..).zip(&FILE.sink) {
             let bit: Rows = 1 << id;
             sinks.mark(&row.brands, |entry| entry.brand |= bit);
             sinks.mark(&row.clients, |entry| entry.client |= bit);
             sinks.mark(&row.functions, |entry| entry.function |= bit);
-            let spelled_out = |list: &'static str| {
-                list.split_ascii_whitespace().map(|term| {
-                    term.strip_prefix('@')
-                        .map_or(term, |name| &FILE.shared[name])
-                })
-            };
             spelled_out(&row.methods)
                 .for_each(|terms| sinks.mark(terms, |entry| entry.method |= bit));
             spelled_out(&row.verbs).for_each(|terms| sinks.mark(terms, |entry| entry.verb |= bit));
@@ -199,10 +202,19 @@ impl Sinks {
         ] {
             sinks.mark(terms, |entry| entry.parts |= part);
         }
+        let needs_of = |rows: Rows| sinks.needs_of(rows);
+        let mut outlines = Outlines::new();
         for (name, entry) in sinks.table.iter() {
-            let is_callee = entry.method | entry.function != 0 || !entry.paths.is_empty();
-            sinks.outlines[outline(name)] |= is_callee;
+            let mut needs = needs_of(entry.method | entry.function | entry.path);
+            needs.set(Needs::NOTHING, entry.path == ALL_ROWS);
+            // A model's client may be handed to any SDK's method.
+            if entry.method != 0 || entry.parts.intersects(Parts::HTTP | Parts::REQUEST_METHOD) {
+                needs |= Needs::MODEL;
+            }
+            outlines.add(name, true, needs);
+            outlines.add(name, false, needs_of(entry.verb));
         }
+        sinks.outlines = outlines;
         sinks
     }
 
@@ -213,7 +225,8 @@ impl Sinks {
     }
 
     fn add_path(&mut self, call: &str, sink: SinkId, needs_stream: bool) {
-        let mut names = call.rsplit(['.', ':', '>']).filter(|name| !name.is_empty());
+        let is_built_in = !self.is_custom(sink);
+        let mut names = names_of(call).rev();
         let last = Words::of(names.next().unwrap_or_default().as_bytes());
         let entry = self
             .table
@@ -221,13 +234,9 @@ impl Sinks {
         let receivers = names
             .map(|name| Words::of(name.as_bytes()).joined().into())
             .collect();
-        entry.parts |= Parts::ENDS_PATH;
+        entry.path |= if is_built_in { 1 << sink } else { ALL_ROWS };
         // A project's own sinks come first, so that they can rename a built-in one.
-        let place = if usize::from(sink) < FILE.sink.len() {
-            entry.paths.len()
-        } else {
-            0
-        };
+        let place = if is_built_in { entry.paths.len() } else { 0 };
         entry.paths.insert(
             place,
             Path {
@@ -238,10 +247,20 @@ impl Sinks {
         );
     }
 
-    /// A quick test that spares most names a look-up in a file whose only sinks are loggers.
-    #[inline]
-    pub fn may_name_one(&self, name: &[u8], seen: &Seen) -> bool {
-        self.outlines[outline(name)] || seen.rows() & self.verb_rows != 0 || seen.may_call_a_model()
+    /// The outlines that a sink's name can have in a file that has shown these keywords.
+    pub fn callees(&self, seen: &Seen) -> Callees<'_> {
+        let mut shown = Needs::NOTHING | self.needs_of(seen.rows());
+        shown.set(
+            Needs::MODEL,
+            seen.may_call_a_model() || shown.contains(Needs::MODEL),
+        );
+        shown.set(Needs::WRAPPER, seen.may_call_a_wrapper());
+        self.outlines.given(shown)
+    }
+
+    fn needs_of(&self, rows: Rows) -> Needs {
+        let met = self.needs.iter().filter(|(of_kind, _)| of_kind & rows != 0);
+        met.map(|&(_, needs)| needs).collect()
     }
 
     pub fn role(&self, words: &Words) -> Role {
@@ -262,7 +281,8 @@ impl Sinks {
             end -= 1;
         }
         if let Some(entry) = self.table.exact(without_async(words)) {
-            (role.method, role.function, role.parts) = (entry.method, entry.function, entry.parts);
+            (role.method, role.function) = (entry.method, entry.function);
+            (role.path, role.parts) = (entry.path, entry.parts);
         }
         role.wrapper = named & verbs;
         if let Some(first) = self.table.exact(words.run(0, words.len().min(1))) {
@@ -312,20 +332,15 @@ impl Sinks {
     }
 }
 
-const OUTLINES: usize = 1 << 15;
+/// The terms of a list, with each `@name` replaced by the shared list of that name.
+pub(super) fn spelled_out(list: &str) -> impl Iterator<Item = &str> {
+    let spell = |term| str::strip_prefix(term, '@').map_or(term, |name| &FILE.shared[name]);
+    list.split_ascii_whitespace().map(spell)
+}
 
-/// A name's first two letters and its last, which no spelling of it changes.
-#[inline]
-fn outline(name: &[u8]) -> usize {
-    let suffix = name.len().saturating_sub("async".len());
-    let name = if suffix > 0 && name[suffix..].eq_ignore_ascii_case(b"async") {
-        &name[..suffix]
-    } else {
-        name
-    };
-    let letters = || name.iter().filter(|byte| byte.is_ascii_alphanumeric());
-    let picked = letters().take(2).chain(letters().next_back());
-    picked.fold(0, |outline, byte| outline << 5 | usize::from(byte & 31))
+/// The names of a dotted path.
+pub(super) fn names_of(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.split(['.', ':', '>']).filter(|name| !name.is_empty())
 }
 
 fn without_async(words: &Words) -> &[u8] {
@@ -354,4 +369,41 @@ pub fn destinations() -> Vec<&'static str> {
     destinations.sort_unstable();
     destinations.dedup();
     destinations
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::outlines::Outline;
+
+    #[test]
+    fn every_spelling_of_a_sink_has_a_sinks_outline() {
+        let sinks = Sinks::new(&CustomRules::default());
+        let callees = sinks.outlines.given(Needs::all() - Needs::WRAPPER);
+        for row in &FILE.sink {
+            let lists = spelled_out(&row.methods).chain([&*row.functions]);
+            for name in lists.flat_map(str::split_ascii_whitespace) {
+                let (joined, capitals) = (name.replace('_', ""), name.to_uppercase());
+                let affixes = [
+                    ("", ""),
+                    ("_", ""),
+                    ("__", ""),
+                    ("$", ""),
+                    ("", "Async"),
+                    ("", "_async"),
+                    ("", "!"),
+                ];
+                for (name, (before, after)) in [name, &joined, &capitals]
+                    .into_iter()
+                    .flat_map(|name| affixes.map(|it| (name, it)))
+                {
+                    let spelled = format!("{before}{name}{after}");
+                    assert!(
+                        callees.may_hold(Outline::of(spelled.as_bytes(), 0..spelled.len())),
+                        "{spelled}"
+                    );
+                }
+            }
+        }
+    }
 }

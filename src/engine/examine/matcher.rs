@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 pub use crate::engine::flow::Seen;
 use crate::engine::line::LineRules;
 use crate::engine::{Mode, flow};
+use crate::lexer::Language;
 use crate::rules::CustomRules;
 
 type LazyRules = LazyLock<Option<flow::Rules>, Box<dyn FnOnce() -> Option<flow::Rules> + Send>>;
@@ -45,10 +46,10 @@ impl Matcher {
     }
 
     /// Searches one window of a large file for keywords, until it has met both kinds.
-    pub fn look(&self, window: &[u8], seen: &mut Seen) {
+    pub fn look(&self, window: &[u8], language: Language, seen: &mut Seen) {
         let rules = match self {
             Self::Line(rules, _) => rules,
-            Self::Flow(rules) => return rules.keywords_in(window, None, seen),
+            Self::Flow(rules) => return rules.keywords_in_window(window, language, seen),
         };
         let _ = rules.automaton().find(window, |keyword, _| {
             seen.add_line_keyword(rules.is_sink(keyword));

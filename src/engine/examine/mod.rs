@@ -22,8 +22,8 @@ use crate::pii::{CodeFacts, Detector, SNIPPET_REACH, mask_numbers};
 
 /// How much of a line before a call its snippet may show, in bytes.
 const MAX_LEAD: usize = 80;
-/// A longer file's tokens are given back at once, before its worker's turn ends.
-const MAX_KEPT_TOKENS: usize = 1 << 17;
+/// The buffers of a longer file are given back at once.
+const MAX_KEPT_TOKENS: usize = 1 << 20;
 
 /// Which file a text belongs to.
 #[derive(Debug, Clone, Copy)]
@@ -79,8 +79,12 @@ impl Examiner {
             self.describe(matcher, subject, (source, first_line), outcome);
         }
         if self.analyzer.lexed().tokens.capacity() > MAX_KEPT_TOKENS {
-            self.analyzer = flow::Analyzer::default();
+            self.analyzer.buffers = flow::Buffers::default();
         }
+    }
+
+    pub fn swap_buffers(&mut self, buffers: &mut flow::Buffers) {
+        std::mem::swap(&mut self.analyzer.buffers, buffers);
     }
 
     /// Turns the waiting leaks into findings.

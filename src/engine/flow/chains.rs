@@ -82,7 +82,8 @@ impl<'a> Flow<'a> {
 
     /// Whether the file calls the setter that goes with this getter.
     fn is_set_here(&self, getter: At) -> bool {
-        self.is_mentioned(&[b"s", &self.code.text(getter)[1..]].concat())
+        let setter = [b"s", &self.code.text(getter)[1..]].concat();
+        self.index.mentions(self.code, &setter).next().is_some()
     }
 
     fn root(&mut self, span: Span) -> (Value, At) {

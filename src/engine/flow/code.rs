@@ -54,10 +54,6 @@ impl<'a> Code<'a> {
         }
     }
 
-    pub fn len(&self) -> At {
-        self.tokens.len() as At
-    }
-
     /// Whether its first tokens are many to a line, and their names mostly of a letter or two.
     pub fn is_minified(&self) -> bool {
         const SAMPLE: usize = 2048;

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::code::{Code, REACH, Span, is_keyword};
+use super::index::Index;
 use crate::lexer::{At, Kind, Traits};
 
 pub type FunctionId = u32;
@@ -32,13 +33,22 @@ pub struct Functions<'a> {
 }
 
 impl<'a> Functions<'a> {
-    pub fn of(code: Code<'a>) -> Self {
+    pub fn of(code: Code<'a>, index: &Index) -> Self {
         let mut finder = Finder {
             code,
             found: Vec::new(),
             named_until: 0,
         };
-        (1..code.len() - 1).for_each(|at| finder.look_at(at));
+        let lambda = code.has(Traits::INDENTED).then_some(&"lambda");
+        let keywords = code.syntax.definers.iter().chain(lambda);
+        let keywords = keywords.flat_map(|keyword| index.mentions(code, keyword.as_bytes()));
+        let marks = index.marks.iter().copied();
+        let mut headers: Vec<At> = marks
+            .filter(|&at| at > 0 && may_be_header(code, at))
+            .collect();
+        headers.extend(keywords);
+        headers.sort();
+        headers.into_iter().for_each(|at| finder.look_at(at));
         let mut functions = Self {
             all: finder.found,
             ..Self::default()
@@ -105,6 +115,34 @@ impl<'a> Functions<'a> {
     pub fn is_defined_at(&self, name: At) -> bool {
         self.around(name)
             .is_some_and(|id| self.get(id).name == Some(name))
+    }
+}
+
+/// One bit for each kind of token, names apart, at which a function may be found in this file.
+pub fn header_kinds(code: Code) -> u64 {
+    let kinds = [
+        (Kind::Paren, Traits::BARE_METHODS),
+        (Kind::FatArrow, Traits::FAT_ARROW_LAMBDAS),
+        (Kind::ThinArrow, Traits::THIN_ARROW_LAMBDAS),
+        (Kind::Brace, Traits::TRAILING_LAMBDAS),
+        (Kind::Pipe, Traits::MACROS_AND_LIFETIMES),
+        (Kind::Or, Traits::MACROS_AND_LIFETIMES),
+    ];
+    let bits = kinds.map(|(kind, traits)| u64::from(code.has(traits)) << kind as u8);
+    bits.into_iter().sum()
+}
+
+/// Most parentheses are a call's, as the token after them shows.
+#[inline]
+fn may_be_header(code: Code, at: At) -> bool {
+    let after = code.partner(at) + 1;
+    match code.kind(after) {
+        _ if code.kind(at) != Kind::Paren => true,
+        Kind::Name => matches!(code.text(after), b"throws" | b"async" | b"where"),
+        kind => matches!(
+            kind,
+            Kind::Brace | Kind::Colon | Kind::FatArrow | Kind::ThinArrow
+        ),
     }
 }
 
@@ -231,15 +269,6 @@ impl Finder<'_> {
     #[inline]
     fn after_parameters(&mut self, paren: At) {
         let code = self.code;
-        let after = code.next(paren);
-        let promising = match code.kind(after) {
-            Kind::Brace | Kind::Colon | Kind::FatArrow | Kind::ThinArrow => true,
-            Kind::Name => matches!(code.text(after), b"throws" | b"async" | b"where"),
-            _ => false,
-        };
-        if !promising {
-            return;
-        }
         let mut before = paren - 1;
         if code.kind(before) == Kind::Greater {
             let less = (before.saturating_sub(16)..before).find(|&at| {

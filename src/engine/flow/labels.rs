@@ -6,9 +6,9 @@ use super::Flow;
 use super::code::Code;
 use super::value::{Action, Grade, Nature, Value};
 use crate::lexer::{At, Kind};
+use crate::rules::DataKind;
 use crate::rules::vocabulary::{Lists, Meaning, Owner};
 use crate::rules::words::Words;
-use crate::rules::{DataKind, Seen};
 
 /// The most bytes before a value that are read as its label.
 const LONGEST_LABEL: usize = 80;
@@ -345,9 +345,7 @@ impl<'a> Flow<'a> {
             value.endpoint = self.tables.sinks.host_in(text);
         }
         if self.in_health_code && self.may_call_a_model && text.len() > 16 {
-            let mut seen = Seen::default();
-            self.rules.keywords_in(text, Some(self.language), &mut seen);
-            value.speaks_of_patient = seen.speaks_of_a_patient();
+            value.speaks_of_patient = self.rules.speaks_of_a_patient(text, self.language);
         }
         let mut from = 0;
         while let Some(found) = text[from..].iter().position(u8::is_ascii_digit) {

@@ -12,6 +12,7 @@ mod demand;
 mod explain;
 mod expressions;
 mod functions;
+mod index;
 mod labels;
 mod names;
 mod parameters;
@@ -30,6 +31,7 @@ use foldhash::HashMap;
 use super::Leak;
 use crate::lexer::{At, Language, Lexed};
 use crate::rules::Tables;
+use crate::rules::outlines::Callees;
 use crate::rules::sinks::{Role, SinkId};
 use crate::rules::vocabulary::Meaning;
 pub use crate::rules::{Rules, Seen};
@@ -37,7 +39,8 @@ use clients::Given;
 use code::Code;
 use demand::{Answers, Context, ContextId};
 use functions::{FunctionId, Functions};
-use names::{Mentions, Names};
+use index::Index;
+use names::Names;
 pub use test_paths::is_test_path;
 use value::{Fields, Trail};
 use variables::{State, Variable};
@@ -45,8 +48,15 @@ use variables::{State, Variable};
 /// One worker's buffers and memory of names. Reuse it from file to file.
 #[derive(Default)]
 pub struct Analyzer {
-    lexed: Lexed,
+    pub buffers: Buffers,
     names: Names,
+}
+
+/// What grows with the largest file.
+#[derive(Default)]
+pub struct Buffers {
+    lexed: Lexed,
+    index: Index,
 }
 
 impl Analyzer {
@@ -59,23 +69,26 @@ impl Analyzer {
         is_test: impl FnOnce() -> bool,
         leaks: &mut Vec<Leak>,
     ) {
-        self.lexed.shrink();
-        let mut seen = Seen::default();
-        rules.keywords_in(source, Some(language), &mut seen);
+        let seen = rules.keywords_in(source, language);
         if !seen.is_candidate() {
             return;
         }
         let tables = rules.tables();
         self.names.follow(tables);
-        self.lexed.lex(source, language);
+        let Buffers { lexed, index } = &mut self.buffers;
+        lexed.lex(source, language);
         let code = Code {
             source,
-            tokens: &self.lexed.tokens,
+            tokens: &lexed.tokens,
             syntax: language.syntax(),
         };
+        let callees = tables.sinks.callees(&seen);
+        index.fill(code, callees, functions::header_kinds(code));
         let is_minified = code.is_minified();
         let mut flow = Flow {
             code,
+            index,
+            callees,
             language,
             rules,
             tables,
@@ -85,10 +98,9 @@ impl Analyzer {
             may_call_a_model: seen.may_call_a_model() || seen.rows() & tables.model_rows != 0,
             is_minified,
             functions: OnceCell::new(),
-            mentions: OnceCell::new(),
+            names_an_endpoint: None,
             speaks_fhir: OnceCell::new(),
             variables: HashMap::default(),
-            sorted_mentions: HashMap::default(),
             states: Vec::new(),
             origins: HashMap::default(),
             aliases: HashMap::default(),
@@ -96,7 +108,7 @@ impl Analyzer {
             context: None,
             contexts: Vec::new(),
             context_ids: HashMap::default(),
-            fuel: 4 * self.lexed.tokens.len() + 4096,
+            fuel: 4 * code.tokens.len() + 4096,
             fields: Fields::default(),
             trail: Trail::default(),
         };
@@ -107,18 +119,20 @@ impl Analyzer {
 
     /// Lexes a source without looking for leaks.
     pub fn lex(&mut self, source: &[u8], language: Language) {
-        self.lexed.lex(source, language);
+        self.buffers.lexed.lex(source, language);
     }
 
     /// The tokens of the last source that was lexed, which any with leaks was.
     pub fn lexed(&self) -> &Lexed {
-        &self.lexed
+        &self.buffers.lexed
     }
 }
 
 /// The analysis of one file.
 struct Flow<'a> {
     code: Code<'a>,
+    index: &'a Index,
+    callees: Callees<'a>,
     language: Language,
     rules: &'a Rules,
     tables: &'a Tables,
@@ -131,10 +145,9 @@ struct Flow<'a> {
     is_minified: bool,
 
     functions: OnceCell<Functions<'a>>,
-    mentions: OnceCell<Mentions>,
+    names_an_endpoint: Option<bool>,
     speaks_fhir: OnceCell<bool>,
     variables: HashMap<(&'a [u8], bool, At), Rc<Variable>>,
-    sorted_mentions: HashMap<&'a [u8], Rc<[At]>>,
     states: Vec<State<'a>>,
     origins: HashMap<&'a [u8], Rc<[Given]>>,
     aliases: HashMap<&'a [u8], SinkId>,
@@ -151,34 +164,20 @@ struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     fn functions(&self) -> &Functions<'a> {
-        self.functions.get_or_init(|| Functions::of(self.code))
+        self.functions
+            .get_or_init(|| Functions::of(self.code, self.index))
     }
 
     /// Every token that is this name, in order.
     fn mentions(&self, name: &[u8]) -> Vec<At> {
-        self.mentions
-            .get_or_init(|| Mentions::of(self.code))
-            .of_name(name)
-    }
-
-    /// The same, kept for a name that is traced in one function after another.
-    fn sorted_mentions(&mut self, name: &'a [u8]) -> Rc<[At]> {
-        if let Some(known) = self.sorted_mentions.get(name) {
-            return Rc::clone(known);
-        }
-        let mentions = Rc::from(self.mentions(name));
-        Rc::clone(self.sorted_mentions.entry(name).or_insert(mentions))
+        let mut mentions: Vec<At> = self.index.mentions(self.code, name).collect();
+        mentions.reverse();
+        mentions
     }
 
     /// A minifier gives one short name to thousands of things, so such a name is followed only close by.
     fn is_meaningless(&self, name: At) -> bool {
         self.is_minified && self.code.text(name).len() <= 2
-    }
-
-    fn is_mentioned(&self, name: &[u8]) -> bool {
-        self.mentions
-            .get_or_init(|| Mentions::of(self.code))
-            .has(name)
     }
 
     fn speaks_fhir(&self) -> bool {

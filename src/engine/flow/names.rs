@@ -1,9 +1,8 @@
-//! Look-ups by name: where it stands, and what the rules say of it, which is remembered from file to file.
+//! What the rules say of a name, which is remembered from file to file.
 
 use foldhash::HashMap;
 
-use super::code::Code;
-use crate::lexer::{At, Kind, Token};
+use super::index::{NameHash, hash_of};
 use crate::rules::Tables;
 use crate::rules::sinks::Role;
 use crate::rules::vocabulary::Meaning;
@@ -13,14 +12,6 @@ use crate::rules::words::Words;
 const MOST_NAMES: usize = 1 << 16;
 /// Longer text is no name, and is not worth remembering.
 const LONGEST_NAME: usize = 128;
-
-/// Stands for a name, to spare a copy and a comparison. Two names of one file do not share 64 bits by chance.
-pub type NameHash = u64;
-
-#[inline]
-pub fn hash_of(name: &[u8]) -> NameHash {
-    xxhash_rust::xxh3::xxh3_64(name)
-}
 
 #[derive(Default)]
 pub struct Names {
@@ -68,37 +59,4 @@ fn remembered<T: Copy>(
         memory.clear();
     }
     *memory.entry(hash).or_insert(judge(&Words::of(name)))
-}
-
-/// Where each name of one file stands, as a chain from its last mention back to its first.
-pub struct Mentions {
-    last: HashMap<NameHash, At>,
-    earlier: Vec<At>,
-}
-
-impl Mentions {
-    pub fn of(code: Code) -> Self {
-        let mut last =
-            HashMap::with_capacity_and_hasher(code.tokens.len() / 16, Default::default());
-        let link = |(at, token): (At, &Token)| match token.kind {
-            Kind::Name => last
-                .insert(hash_of(&code.source[token.range()]), at)
-                .unwrap_or(0),
-            _ => 0,
-        };
-        let earlier = (0..).zip(code.tokens).map(link).collect();
-        Self { last, earlier }
-    }
-
-    pub fn has(&self, name: &[u8]) -> bool {
-        self.last.contains_key(&hash_of(name))
-    }
-
-    pub fn of_name(&self, name: &[u8]) -> Vec<At> {
-        let last = self.last.get(&hash_of(name)).copied();
-        let chain = std::iter::successors(last, |&at| Some(self.earlier[at as usize]));
-        let mut mentions: Vec<At> = chain.take_while(|&at| at != 0).collect();
-        mentions.reverse();
-        mentions
-    }
 }

@@ -1,15 +1,21 @@
 //! Finding the sink calls of a file, and what reaches each.
 
+use foldhash::HashSet;
+
 use super::Flow;
 use super::code::{Call, REACH, Span};
 use super::demand::Question;
 use super::labels::Labels;
 use super::value::{Grade, Taint, Value};
 use crate::lexer::{At, Kind, Traits};
+use crate::rules::outlines::Outline;
 use crate::rules::sinks::{Parts, Role, Rows, SinkId, first_row};
 use crate::rules::vocabulary::{Lists, Owner};
 use crate::rules::words::Words;
 use crate::rules::{DataKind, SinkKind};
+
+/// A sink's name may have a dot after one of these: `track.event`.
+const SPLIT_VERBS: [&[u8]; 3] = [b"capture", b"track", b"report"];
 
 /// A sink call that sensitive data reaches.
 pub struct Reached {
@@ -24,8 +30,15 @@ impl<'a> Flow<'a> {
     pub(super) fn reached_sinks(&mut self) -> Vec<Reached> {
         let code = self.code;
         let mut candidates = Vec::new();
-        for at in 1..code.len() - 1 {
-            if code.kind(at) == Kind::Name && self.may_be_called(at) && self.may_be_sink(at) {
+        let split = SPLIT_VERBS
+            .iter()
+            .flat_map(|verb| self.mentions(verb))
+            .map(|verb| verb + 2);
+        let mut names: Vec<At> = split.filter(|&at| code.kind(at) == Kind::Name).collect();
+        names.extend(&self.index.callees);
+        names.sort();
+        for at in names {
+            if self.may_be_called(at) && self.may_be_sink(at) {
                 self.note_alias(at, &mut candidates);
                 candidates.push(at);
             }
@@ -80,10 +93,11 @@ impl<'a> Flow<'a> {
     #[inline]
     fn may_be_sink(&mut self, name: At) -> bool {
         let code = self.code;
-        let after_verb = code.is_member(name)
-            && matches!(code.text(name - 2), b"capture" | b"track" | b"report");
+        let after_verb = code.is_member(name) && SPLIT_VERBS.contains(&code.text(name - 2));
         after_verb
-            || (self.tables.sinks.may_name_one(code.text(name), &self.seen)
+            || (self
+                .callees
+                .may_hold(Outline::of(code.source, code.token(name).range()))
                 && self.role(name).may_be_sink(&self.seen))
     }
 
@@ -273,14 +287,14 @@ impl<'a> Flow<'a> {
         body.any(|at| {
             code.kind(at) == Kind::Name && {
                 let role = self.role(at);
-                role.client | role.function != 0 || role.parts.contains(Parts::ENDS_PATH)
+                role.client | role.function | role.path != 0
             }
         })
     }
 
     fn by_path(&mut self, name: At, receivers: &[At], clients: Rows) -> Option<SinkId> {
         let code = self.code;
-        if !self.role(name).parts.contains(Parts::ENDS_PATH) {
+        if self.role(name).path == 0 {
             return None;
         }
         let sinks = &self.tables.sinks;
@@ -345,8 +359,29 @@ impl<'a> Flow<'a> {
             .collect::<Vec<_>>()
             .into_iter()
             .fold(0, |rows, at| rows | self.role(at).client);
-        self.best(named & self.tables.model_rows)
-            .or_else(|| self.request(name, call).endpoint)
+        self.best(named & self.tables.model_rows).or_else(|| {
+            self.names_an_endpoint()
+                .then(|| self.request(name, call).endpoint)?
+        })
+    }
+
+    /// Whether the file has a model's host or a model's request anywhere. If not, no value can hold one.
+    fn names_an_endpoint(&mut self) -> bool {
+        let code = self.code;
+        let known = self.names_an_endpoint.unwrap_or_else(|| {
+            let mut judged = HashSet::default();
+            (0..).zip(code.tokens).any(|(at, token)| {
+                let (text, list) = (code.text(at), token.parent);
+                if text.eq_ignore_ascii_case(b"model") {
+                    // The key of `["model"] = ...` is in brackets of its own.
+                    return [list, code.parent(list)].into_iter().any(|list| {
+                        judged.insert(list) && self.requested_model(code.inside(list)).is_some()
+                    }) || code.has(Traits::COMMAND_CALLS);
+                }
+                token.kind == Kind::Text && self.tables.sinks.host_in(text).is_some()
+            })
+        });
+        *self.names_an_endpoint.insert(known)
     }
 
     /// A model of any vendor, if these fields or arguments name a `model` and a prompt.

@@ -83,24 +83,25 @@ impl<'a> Flow<'a> {
             if self.fuel == 0 && !self.variables.contains_key(&(name, false, scope.start)) {
                 break;
             }
-            if let (Some(state), true) = self.variable_in(name, false, scope).seen_at(at) {
+            if let (Some(state), true) = self.variable_in(at, false, scope).seen_at(at) {
                 return (Some(state), true);
             }
         }
         if self.is_meaningless(at) {
             (None, false)
         } else {
-            self.variable(name, of_this).seen_at(at)
+            self.variable_in(at, of_this, 0..At::MAX).seen_at(at)
         }
     }
 
     /// The bare variables of this name, or else the fields of `this` that have it.
     pub(super) fn variable(&mut self, name: &'a [u8], of_this: bool) -> Rc<Variable> {
-        self.variable_in(name, of_this, 0..At::MAX)
+        let mention = self.index.mentions(self.code, name).next();
+        mention.map_or_else(Rc::default, |at| self.variable_in(at, of_this, 0..At::MAX))
     }
 
-    fn variable_in(&mut self, name: &'a [u8], of_this: bool, scope: Span) -> Rc<Variable> {
-        let key = (name, of_this, scope.start);
+    fn variable_in(&mut self, name: At, of_this: bool, scope: Span) -> Rc<Variable> {
+        let key = (self.code.text(name), of_this, scope.start);
         if let Some(known) = self.variables.get(&key) {
             return Rc::clone(known);
         }
@@ -111,17 +112,16 @@ impl<'a> Flow<'a> {
         variable
     }
 
-    fn trace(&mut self, name: &'a [u8], of_this: bool, scope: Span) -> Variable {
+    fn trace(&mut self, name: At, of_this: bool, scope: Span) -> Variable {
         let code = self.code;
-        let is_field = of_this || name.starts_with(b"@");
+        let is_field = of_this || code.text(name).starts_with(b"@");
         let (mut variable, mut due, mut cursor) = (
             Variable::default(),
             Vec::<(At, Due)>::new(),
             Cursor::default(),
         );
-        let (mentions, mut arms) = (self.sorted_mentions(name), None);
-        let from = mentions.partition_point(|&at| at < scope.start);
-        for &at in mentions[from..].iter().take_while(|&&at| at < scope.end) {
+        let mut arms = None;
+        for at in self.index.mentions_near(code, name, scope.clone()) {
             self.fuel = self.fuel.saturating_sub(usize::from(scope.start > 0));
             if if of_this {
                 !code.is_own_member(at)

@@ -11,6 +11,7 @@ use super::{MAX_PIECE_BYTES, changed_while_read, decode, needs_decoding, too_lar
 use crate::engine::Mode;
 use crate::engine::examine::{DIRECTIVE, Matcher, Seen};
 use crate::engine::sys;
+use crate::lexer::Language;
 
 const WINDOW_BYTES: usize = 2 << 20;
 /// More than the longest keyword, so that a keyword on a window's edge is whole in that window.
@@ -53,7 +54,7 @@ impl<'a> LargeFile<'a> {
     pub fn pieces(
         &self,
         head: &[u8],
-        matcher: &Matcher,
+        (matcher, language): (&Matcher, Language),
         stopped: impl Fn() -> bool,
         mut visit: impl FnMut(&[u8], u64),
     ) -> io::Result<()> {
@@ -72,7 +73,7 @@ impl<'a> LargeFile<'a> {
                 } else {
                     window.len()
                 };
-                matcher.look(&window[..searched], &mut seen);
+                matcher.look(&window[..searched], language, &mut seen);
                 advance
             })?;
             offset += advance.length as u64;
@@ -160,6 +161,10 @@ mod tests {
         file
     }
 
+    fn language() -> Language {
+        Language::from_name("js").unwrap()
+    }
+
     fn matcher(mode: Mode) -> Matcher {
         Matcher::compile(mode, &CustomRules::default()).unwrap()
     }
@@ -179,7 +184,9 @@ mod tests {
             let visit = |piece: &[u8], first_line: u64| {
                 found.extend(naive(piece).iter().map(|line| first_line + line - 1));
             };
-            large.pieces(&source, &matcher, || false, visit).unwrap();
+            large
+                .pieces(&source, (&matcher, language()), || false, visit)
+                .unwrap();
             assert_eq!(found, naive(&source));
         }
     }
@@ -200,7 +207,12 @@ mod tests {
                 max_piece_bytes: 1000,
                 ..LargeFile::new(&file).unwrap()
             };
-            let result = large.pieces(source.as_bytes(), &matcher(mode), || false, |_, _| ());
+            let result = large.pieces(
+                source.as_bytes(),
+                (&matcher(mode), language()),
+                || false,
+                |_, _| (),
+            );
             assert_eq!(result.is_err(), refused, "{mode:?} {tail}");
         }
     }
@@ -214,7 +226,12 @@ mod tests {
             ..LargeFile::new(&file).unwrap()
         };
         let truncate = |_: &[u8], _| file.set_len(10).unwrap();
-        let result = large.pieces(source.as_bytes(), &matcher(Mode::Line), || false, truncate);
+        let result = large.pieces(
+            source.as_bytes(),
+            (&matcher(Mode::Line), language()),
+            || false,
+            truncate,
+        );
         assert_eq!(result.unwrap_err().kind(), io::ErrorKind::UnexpectedEof);
     }
 }
