@@ -68,7 +68,7 @@ impl Kind {
 #[derive(Debug, Clone, Copy)]
 pub struct Token {
     pub start: u32,
-    /// Of a bracket, its partner. Of `Text`, its end.
+    /// Of a bracket, its partner. Of `Text`, its end. Of a name, free for the reader's use.
     pub link: u32,
     /// The innermost bracket around this token.
     pub parent: At,

@@ -3,6 +3,7 @@
 mod catalog;
 mod keywords;
 mod kinds;
+pub(crate) mod name;
 pub(crate) mod outlines;
 pub(crate) mod sinks;
 pub(crate) mod vocabulary;

@@ -1,6 +1,6 @@
 //! A test by three letters, which spares most names a look-up in the sinks' table.
 
-use std::ops::Range;
+use super::name::Name;
 
 /// The low five bits of a name's first two bytes and of its last, after any one sigil.
 #[derive(Clone, Copy)]
@@ -11,12 +11,10 @@ const UNDERSCORE: usize = 31;
 
 impl Outline {
     #[inline]
-    pub fn of(source: &[u8], name: Range<usize>) -> Self {
-        let byte = |at: usize| u16::from(source.get(at).copied().unwrap_or(0));
-        let last = name.end.wrapping_sub(1);
-        let has_sigil = (byte(name.start) | 0x20).wrapping_sub(b'a'.into()) >= 26;
-        let first = (name.start + usize::from(has_sigil)).min(last);
-        Self((byte(first) & 31) << 10 | (byte((first + 1).min(last)) & 31) << 5 | byte(last) & 31)
+    pub fn of(name: Name) -> Self {
+        let has_sigil = !(name.head as u8).is_ascii_alphabetic();
+        let start = (name.head >> (8 * u32::from(has_sigil))) as u16;
+        Self((start & 31) << 10 | (start >> 8 & 31) << 5 | u16::from(name.last & 31))
     }
 }
 
@@ -51,8 +49,8 @@ impl Outlines {
         // A name may end in `Async`, `_`, `?` or `!`.
         let ends =
             [letters[letters.len() - 1], b'c', b'_', b'!'].map(|byte| usize::from(byte & 31));
-        // A name of one letter has that letter second too, unless an ending follows it.
-        for second in [code(1).unwrap_or(first), code(1).unwrap_or(1), UNDERSCORE] {
+        // After a single letter comes nothing, or an ending.
+        for second in [code(1).unwrap_or(0), code(1).unwrap_or(1), UNDERSCORE] {
             for last in (0..32).filter(|last| !is_whole || ends.contains(last)) {
                 self.0[first << 10 | second << 5 | last] |= needs;
             }

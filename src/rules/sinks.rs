@@ -77,7 +77,7 @@ pub fn first_row(rows: Rows) -> Option<SinkId> {
 
 bitflags::bitflags! {
     /// The parts that a name can play outside any one row.
-    #[derive(Debug, Clone, Copy, Default)]
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
     pub struct Parts: u8 {
         const HTTP = 1;
         const NOT_A_WRAPPER = 1 << 1;
@@ -109,7 +109,7 @@ struct Entry {
 }
 
 /// The rows in which one name plays a part.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Role {
     /// As a receiver, a type, a constructor or an import.
     pub client: Rows,
@@ -374,6 +374,7 @@ pub fn destinations() -> Vec<&'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::rules::name::Name;
     use crate::rules::outlines::Outline;
 
     #[test]
@@ -399,7 +400,7 @@ mod tests {
                 {
                     let spelled = format!("{before}{name}{after}");
                     assert!(
-                        callees.may_hold(Outline::of(spelled.as_bytes(), 0..spelled.len())),
+                        callees.may_hold(Outline::of(Name::of(spelled.as_bytes()))),
                         "{spelled}"
                     );
                 }

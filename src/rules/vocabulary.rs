@@ -272,7 +272,7 @@ impl Vocabulary {
             .find(words.run(after_get, count), any)
             .unwrap_or_default();
         let first = self.lists_of(words.run(0, 1)) | self.lists_of(words.run(0, count.min(2)));
-        let last = (Lists::IDS
+        let by_ending = Lists::IDS
             | Lists::HARMLESS
             | Lists::FREE_TEXT
             | Lists::CARRIERS
@@ -280,11 +280,12 @@ impl Vocabulary {
             | Lists::INSTRUCTIONS
             | Lists::ADDRESSES
             | Lists::ERRORS
-            | Lists::STORES)
-            .iter()
-            .filter(|&list| self.ends_with(words, count, list).is_some())
-            .collect::<Lists>();
-        let mut lists = whole | last;
+            | Lists::STORES;
+        let mut lists = whole;
+        self.0.ending_at(words, count, |entry| {
+            lists |= entry.lists & by_ending;
+            None::<()>
+        });
         lists -= Lists::FLAG_PREFIXES | Lists::ACTIONS;
         lists |= first
             & (Lists::READERS

@@ -110,8 +110,8 @@ impl<T: Default> Table<T> {
     }
 
     /// The first answer for these letters as they are, without a number (`phone2`), or without a plural.
-    pub fn find<U>(&self, joined: &[u8], pick: impl Fn(&T) -> Option<U>) -> Option<U> {
-        let lookup = |key: &[u8]| self.0.get(key).and_then(&pick);
+    pub fn find<U>(&self, joined: &[u8], mut pick: impl FnMut(&T) -> Option<U>) -> Option<U> {
+        let mut lookup = |key: &[u8]| self.0.get(key).and_then(&mut pick);
         let digits = joined
             .iter()
             .rev()
@@ -131,10 +131,10 @@ impl<T: Default> Table<T> {
         &self,
         words: &Words,
         end: usize,
-        pick: impl Fn(&T) -> Option<U>,
+        mut pick: impl FnMut(&T) -> Option<U>,
     ) -> Option<(usize, U)> {
         (end.saturating_sub(LONGEST_TERM)..end)
-            .find_map(|start| Some((start, self.find(words.run(start, end), &pick)?)))
+            .find_map(|start| Some((start, self.find(words.run(start, end), &mut pick)?)))
     }
 
     /// The entries of all terms that stand anywhere in the name, spelled exactly.

@@ -83,7 +83,7 @@ impl<'a> Flow<'a> {
     /// Whether the file calls the setter that goes with this getter.
     fn is_set_here(&self, getter: At) -> bool {
         let setter = [b"s", &self.code.text(getter)[1..]].concat();
-        self.index.mentions(self.code, &setter).next().is_some()
+        !self.mentions_of(&setter).is_empty()
     }
 
     fn root(&mut self, span: Span) -> (Value, At) {

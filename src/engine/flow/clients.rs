@@ -1,12 +1,10 @@
 //! Which SDK a variable is a client of, by its import, type and constructor.
 
-use std::rc::Rc;
-
 use super::Flow;
 use super::code::{REACH, Span};
 use super::writes::is_declarer;
 use crate::lexer::{At, Kind, Traits};
-use crate::rules::sinks::{Parts, Rows};
+use crate::rules::sinks::{Parts, Rows, SinkId};
 
 /// How many assignments away from its constructor a client is still known.
 const MOST_HOPS: usize = 4;
@@ -33,29 +31,27 @@ impl<'a> Flow<'a> {
     }
 
     fn origin_within(&mut self, at: At, hops: usize) -> Origin {
-        let name = self.code.text(at);
         if self.is_meaningless(at) {
             return Origin::default();
         }
-        if !self.origins.contains_key(name) && hops > 0 {
-            self.origins.insert(name, Rc::default());
-            let mentions = self.mentions(name).into_iter();
-            let origins =
-                mentions.map(|mention| (mention, self.origin_given_at(mention, hops - 1)));
-            let origins: Vec<_> = origins
-                .filter(|(_, origin)| origin.rows != 0 || origin.is_lookalike)
-                .collect();
-            let given = origins
-                .into_iter()
-                .map(|(at, origin)| Given {
-                    at,
-                    scope: self.scope_of(at),
-                    origin,
-                })
-                .collect();
-            self.origins.insert(name, given);
+        let name = self.code.name(at) as usize;
+        if hops > 0 && self.facts[name].origins.is_none() {
+            // While they are sought, the name has none, which ends cycles.
+            self.facts[name].origins = Some(0..0);
+            let mut origins = Vec::new();
+            for &at in self.mentions(at) {
+                let origin = self.origin_given_at(at, hops - 1);
+                if origin.rows != 0 || origin.is_lookalike {
+                    let scope = self.scope_of(at);
+                    origins.push(Given { at, scope, origin });
+                }
+            }
+            let start = self.origins.len() as u32;
+            self.origins.append(&mut origins);
+            self.facts[name].origins = Some(start..self.origins.len() as u32);
         }
-        let origins = self.origins.get(name).map_or(&[][..], |origins| origins);
+        let Span { start, end } = self.facts[name].origins.clone().unwrap_or_default();
+        let origins = &self.origins[start as usize..end as usize];
         let (before, after) = origins.split_at(origins.partition_point(|given| given.at <= at));
         let mut nearest = before
             .iter()
@@ -171,8 +167,7 @@ impl<'a> Flow<'a> {
 
     fn note_expression(&mut self, value: Span, hops: usize, origin: &mut Origin) {
         let code = self.code;
-        let mut host = None;
-        for at in code.top_level(value) {
+        for at in code.top_level(value.clone()) {
             match code.kind(at) {
                 // What a client's own sink returns is a reply, not a client. A logger's is another logger.
                 Kind::Name
@@ -196,23 +191,25 @@ impl<'a> Flow<'a> {
                     ) {
                         code.inside(at).take(8).for_each(|at| self.note(at, origin));
                     }
-                    let texts = code
-                        .inside(at)
-                        .take(REACH as usize)
-                        .filter(|&at| code.kind(at) == Kind::Text);
-                    host = host.or_else(|| {
-                        texts
-                            .filter_map(|at| self.tables.sinks.host_in(code.text(at)))
-                            .min()
-                    });
                 }
                 _ => {}
             }
         }
         // A client of one vendor's SDK may be pointed at another vendor.
-        if let Some(host) = host.filter(|_| origin.rows & self.tables.model_rows != 0) {
+        if origin.rows & self.tables.model_rows != 0
+            && let Some(host) = code.top_level(value).find_map(|at| self.host_within(at))
+        {
             origin.rows = 1 << host;
         }
+    }
+
+    fn host_within(&self, open: At) -> Option<SinkId> {
+        let code = self.code;
+        let is_group = matches!(code.kind(open), Kind::Paren | Kind::Brace);
+        let texts = is_group.then(|| code.inside(open))?.take(REACH as usize);
+        (texts.filter(|&at| code.kind(at) == Kind::Text))
+            .filter_map(|at| self.tables.sinks.host_in(code.text(at)))
+            .min()
     }
 
     fn note(&mut self, at: At, origin: &mut Origin) {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::index::{NO_NAME, NameId};
 use crate::lexer::{At, Flags, Kind, Syntax, Token, Traits};
 
 /// A run of tokens.
@@ -42,6 +43,16 @@ impl<'a> Code<'a> {
     #[inline]
     pub fn text(&self, at: At) -> &'a [u8] {
         self.source.get(self.token(at).range()).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn name(&self, at: At) -> NameId {
+        let token = self.token(at);
+        if token.kind == Kind::Name {
+            token.link
+        } else {
+            NO_NAME
+        }
     }
 
     /// The token's text if it is a name, and otherwise nothing.
@@ -288,6 +299,26 @@ impl<'a> Code<'a> {
             }
         }
         None
+    }
+
+    /// Whether a name is called or given another name here, by the neighbouring tokens alone.
+    #[inline]
+    pub fn may_be_called(&self, name: At) -> bool {
+        match self.kind(name + 1) {
+            Kind::Paren => true,
+            Kind::Dot => self.kind(name + 2) != Kind::Name || self.text(name + 2) == b"bind",
+            Kind::Less | Kind::Not => self.touches(name + 1),
+            Kind::Assign | Kind::Semicolon => self.is_member(name),
+            Kind::Colon => {
+                self.kind(name + 2) == Kind::Name
+                    && self.kind(self.next(self.parent(name))) == Kind::Assign
+            }
+            Kind::Name if self.text(name + 1) == b"as" => true,
+            _ => {
+                self.has(Traits::TRAILING_LAMBDAS)
+                    || (self.is_member(name) && self.starts_line(name + 1))
+            }
+        }
     }
 
     /// The call of the function named here, if it is called.

@@ -16,14 +16,14 @@ const MOST_DEPTH: usize = 48;
 const RETRY_COST: usize = 64;
 
 /// Something whose value can be asked for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Question<'a> {
+#[derive(Clone, Copy)]
+pub enum Question {
     Expression(At, At),
     /// Items with commas between them: arguments, or a literal's content.
     List(At, At),
     State(StateId),
-    /// All that any function may have left in a field or global of this name.
-    Shared(&'a [u8], bool),
+    /// All that any function may have left in a field or global, given its first write.
+    Shared(At, bool),
     Result(FunctionId),
 }
 
@@ -38,40 +38,83 @@ pub struct Context {
 
 pub type ContextId = u32;
 
-type Asked<'a> = (Question<'a>, Option<ContextId>);
+/// A question and its context, as one number.
+type Key = u128;
+
+/// An index into [`Answers::records`].
+type Asked = u32;
 
 /// Questions in the order in which they were opened.
 type Turn = u32;
 
-/// What has been asked so far in one file.
+struct Record {
+    question: Question,
+    context: Option<ContextId>,
+    /// With the earliest open question that it had to assume unknown.
+    answer: Option<(Value, Option<Turn>)>,
+}
+
+/// What has been asked so far in one file. Reuse one to keep its buffers.
 #[derive(Default)]
-pub struct Answers<'a> {
-    /// Each answer, with the earliest open question that it had to assume unknown.
-    known: HashMap<Asked<'a>, (Value, Option<Turn>)>,
+pub struct Answers {
+    numbers: HashMap<Key, Asked>,
+    records: Vec<Record>,
     turns: Turn,
     /// The earliest open question that the current one has met.
     assumed: Option<Turn>,
     /// Answers inside a cycle, to be forgotten once the question that began it is answered.
-    provisional: Vec<Asked<'a>>,
+    provisional: Vec<Asked>,
     depth: usize,
     /// The questions that were cut short by the depth limit, innermost first.
-    put_off: Vec<Asked<'a>>,
+    put_off: Vec<Asked>,
 }
 
-impl Answers<'_> {
+impl Answers {
+    pub fn clear(&mut self) {
+        // Clearing a table takes as long as it is large.
+        let asked = self.numbers.len();
+        self.numbers.clear();
+        self.numbers.shrink_to(4 * asked + 1024);
+        self.records.clear();
+        self.turns = 0;
+    }
+
+    #[inline]
+    fn number(&mut self, question: Question, context: Option<ContextId>) -> Asked {
+        let [kind, first, second] = match question {
+            Question::Expression(start, end) => [0, start, end],
+            Question::List(start, end) => [1, start, end],
+            Question::State(state) => [2, state, 0],
+            Question::Shared(write, of_this) => [3, write, of_this.into()],
+            Question::Result(function) => [4, function, 0],
+        };
+        let parts = [kind, first, second, context.unwrap_or(ContextId::MAX)];
+        let key = parts
+            .into_iter()
+            .fold(0, |key, part| key << 32 | Key::from(part));
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.records.push(Record {
+                question,
+                context,
+                answer: None,
+            });
+            self.records.len() as Asked - 1
+        })
+    }
+
     fn assume(&mut self, turn: Option<Turn>) {
         self.assumed = self.assumed.into_iter().chain(turn).min();
     }
 }
 
-impl<'a> Flow<'a> {
-    pub(super) fn ask(&mut self, question: Question<'a>) -> Value {
+impl Flow<'_> {
+    pub(super) fn ask(&mut self, question: Question) -> Value {
         self.ask_in(question, self.context)
     }
 
-    pub(super) fn ask_in(&mut self, question: Question<'a>, context: Option<ContextId>) -> Value {
-        let asked = (question, context);
-        if let Some(&(answer, assumed)) = self.answers.known.get(&asked) {
+    pub(super) fn ask_in(&mut self, question: Question, context: Option<ContextId>) -> Value {
+        let asked = self.answers.number(question, context);
+        if let Some((answer, assumed)) = self.answers.records[asked as usize].answer {
             self.answers.assume(assumed);
             return answer;
         }
@@ -94,7 +137,7 @@ impl<'a> Flow<'a> {
     }
 
     /// Answers a question however long its chain of dependencies, by answering the far end first.
-    fn settle(&mut self, asked: Asked<'a>) -> Value {
+    fn settle(&mut self, asked: Asked) -> Value {
         let (mut waiting, mut current) = (Vec::new(), asked);
         loop {
             let answer = self.attempt(current);
@@ -109,7 +152,7 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn attempt(&mut self, asked: Asked<'a>) -> Value {
+    fn attempt(&mut self, asked: Asked) -> Value {
         let answers = &mut self.answers;
         answers.turns += 1;
         let (turn, outer_assumed, first_provisional) = (
@@ -118,12 +161,12 @@ impl<'a> Flow<'a> {
             answers.provisional.len(),
         );
         // While it is open, a question is on record as unknown, which ends cycles.
-        answers
-            .known
-            .insert(asked, (Value::of(Nature::Unknown), Some(turn)));
-        let outer_context = std::mem::replace(&mut self.context, asked.1);
+        let record = &mut answers.records[asked as usize];
+        record.answer = Some((Value::of(Nature::Unknown), Some(turn)));
+        let question = record.question;
+        let outer_context = std::mem::replace(&mut self.context, record.context);
         self.answers.depth += 1;
-        let answer = match asked.0 {
+        let answer = match question {
             Question::Expression(start, end) => self.evaluate(start..end),
             Question::List(start, end) => self.evaluate_list(start..end),
             Question::State(state) => self.evaluate_state(state),
@@ -135,7 +178,7 @@ impl<'a> Flow<'a> {
         answers.depth -= 1;
         answers.assumed.take_if(|assumed| *assumed >= turn);
         if answers.put_off.is_empty() {
-            answers.known.insert(asked, (answer, answers.assumed));
+            answers.records[asked as usize].answer = Some((answer, answers.assumed));
             if answers.assumed.is_some() {
                 answers.provisional.push(asked);
             } else {
@@ -150,11 +193,10 @@ impl<'a> Flow<'a> {
     fn forget_provisional(&mut self, first: usize) {
         for asked in self.answers.provisional.drain(first..) {
             self.fuel = self.fuel.saturating_sub(RETRY_COST);
-            if self.fuel > 0 {
-                self.answers.known.remove(&asked);
-            } else if let Some((_, assumed)) = self.answers.known.get_mut(&asked) {
-                *assumed = None;
-            }
+            let answer = &mut self.answers.records[asked as usize].answer;
+            *answer = answer
+                .filter(|_| self.fuel == 0)
+                .map(|(value, _)| (value, None));
         }
     }
 

@@ -1,10 +1,8 @@
 //! The functions of a file: their names, parameters and bounds.
 
-use foldhash::HashMap;
-
 use super::code::{Code, REACH, Span, is_keyword};
-use super::index::Index;
-use crate::lexer::{At, Kind, Traits};
+use super::index::{Index, NameId};
+use crate::lexer::{At, Kind, Syntax, Traits};
 
 pub type FunctionId = u32;
 
@@ -25,15 +23,16 @@ pub struct Function {
 
 /// Every function of a file, in order of their starts.
 #[derive(Default)]
-pub struct Functions<'a> {
+pub struct Functions {
     all: Vec<Function>,
     /// From each of these tokens on, this function is the innermost.
     innermost: Vec<(At, Option<FunctionId>)>,
-    by_name: HashMap<&'a [u8], Vec<FunctionId>>,
+    /// Sorted.
+    by_name: Vec<(NameId, FunctionId)>,
 }
 
-impl<'a> Functions<'a> {
-    pub fn of(code: Code<'a>, index: &Index) -> Self {
+impl Functions {
+    pub fn of(code: Code, index: &Index) -> Self {
         let mut finder = Finder {
             code,
             found: Vec::new(),
@@ -41,7 +40,7 @@ impl<'a> Functions<'a> {
         };
         let lambda = code.has(Traits::INDENTED).then_some(&"lambda");
         let keywords = code.syntax.definers.iter().chain(lambda);
-        let keywords = keywords.flat_map(|keyword| index.mentions(code, keyword.as_bytes()));
+        let keywords = keywords.flat_map(|keyword| index.mentions(index.id_of(keyword.as_bytes())));
         let marks = index.marks.iter().copied();
         let mut headers: Vec<At> = marks
             .filter(|&at| at > 0 && may_be_header(code, at))
@@ -62,14 +61,11 @@ impl<'a> Functions<'a> {
             open = Some(id as FunctionId);
             functions.innermost.push((start, open));
             if let Some(name) = functions.all[id].name {
-                functions
-                    .by_name
-                    .entry(code.text(name))
-                    .or_default()
-                    .push(id as FunctionId);
+                functions.by_name.push((code.name(name), id as FunctionId));
             }
         }
         functions.leave_until(open, At::MAX);
+        functions.by_name.sort_unstable();
         functions
     }
 
@@ -107,8 +103,10 @@ impl<'a> Functions<'a> {
             .map(|id| id as FunctionId)
     }
 
-    pub fn named(&self, name: &[u8]) -> &[FunctionId] {
-        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    pub fn named(&self, name: NameId) -> impl Iterator<Item = FunctionId> {
+        let later = &self.by_name[self.by_name.partition_point(|&(other, _)| other < name)..];
+        let named = later.iter().take_while(move |&&(other, _)| other == name);
+        named.map(|&(_, function)| function)
     }
 
     /// Whether this name is the one that a definition gives, and so no call.
@@ -119,7 +117,7 @@ impl<'a> Functions<'a> {
 }
 
 /// One bit for each kind of token, names apart, at which a function may be found in this file.
-pub fn header_kinds(code: Code) -> u64 {
+pub fn header_kinds(syntax: &Syntax) -> u64 {
     let kinds = [
         (Kind::Paren, Traits::BARE_METHODS),
         (Kind::FatArrow, Traits::FAT_ARROW_LAMBDAS),
@@ -128,7 +126,7 @@ pub fn header_kinds(code: Code) -> u64 {
         (Kind::Pipe, Traits::MACROS_AND_LIFETIMES),
         (Kind::Or, Traits::MACROS_AND_LIFETIMES),
     ];
-    let bits = kinds.map(|(kind, traits)| u64::from(code.has(traits)) << kind as u8);
+    let bits = kinds.map(|(kind, traits)| u64::from(syntax.has(traits)) << kind as u8);
     bits.into_iter().sum()
 }
 

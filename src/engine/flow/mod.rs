@@ -31,15 +31,14 @@ use foldhash::HashMap;
 use super::Leak;
 use crate::lexer::{At, Language, Lexed};
 use crate::rules::Tables;
-use crate::rules::outlines::Callees;
 use crate::rules::sinks::{Role, SinkId};
 use crate::rules::vocabulary::Meaning;
 pub use crate::rules::{Rules, Seen};
 use clients::Given;
-use code::Code;
+use code::{Code, Span};
 use demand::{Answers, Context, ContextId};
 use functions::{FunctionId, Functions};
-use index::Index;
+use index::{Index, NO_NAME, NameId};
 use names::Names;
 pub use test_paths::is_test_path;
 use value::{Fields, Trail};
@@ -57,6 +56,7 @@ pub struct Analyzer {
 pub struct Buffers {
     lexed: Lexed,
     index: Index,
+    answers: Answers,
 }
 
 impl Analyzer {
@@ -75,20 +75,29 @@ impl Analyzer {
         }
         let tables = rules.tables();
         self.names.follow(tables);
-        let Buffers { lexed, index } = &mut self.buffers;
+        let Buffers {
+            lexed,
+            index,
+            answers,
+        } = &mut self.buffers;
         lexed.lex(source, language);
+        let (syntax, callees) = (language.syntax(), tables.sinks.callees(&seen));
+        index.fill(
+            source,
+            &mut lexed.tokens,
+            callees,
+            functions::header_kinds(syntax),
+        );
         let code = Code {
             source,
             tokens: &lexed.tokens,
-            syntax: language.syntax(),
+            syntax,
         };
-        let callees = tables.sinks.callees(&seen);
-        index.fill(code, callees, functions::header_kinds(code));
+        answers.clear();
         let is_minified = code.is_minified();
         let mut flow = Flow {
             code,
             index,
-            callees,
             language,
             rules,
             tables,
@@ -97,14 +106,14 @@ impl Analyzer {
             seen,
             may_call_a_model: seen.may_call_a_model() || seen.rows() & tables.model_rows != 0,
             is_minified,
+            facts: vec![Facts::default(); index.name_count()],
             functions: OnceCell::new(),
             names_an_endpoint: None,
             speaks_fhir: OnceCell::new(),
             variables: HashMap::default(),
             states: Vec::new(),
-            origins: HashMap::default(),
-            aliases: HashMap::default(),
-            answers: Answers::default(),
+            origins: Vec::new(),
+            answers,
             context: None,
             contexts: Vec::new(),
             context_ids: HashMap::default(),
@@ -132,7 +141,6 @@ impl Analyzer {
 struct Flow<'a> {
     code: Code<'a>,
     index: &'a Index,
-    callees: Callees<'a>,
     language: Language,
     rules: &'a Rules,
     tables: &'a Tables,
@@ -144,15 +152,15 @@ struct Flow<'a> {
     /// Its short names were chosen by a tool, and mean nothing.
     is_minified: bool,
 
-    functions: OnceCell<Functions<'a>>,
+    facts: Vec<Facts>,
+    functions: OnceCell<Functions>,
     names_an_endpoint: Option<bool>,
     speaks_fhir: OnceCell<bool>,
-    variables: HashMap<(&'a [u8], bool, At), Rc<Variable>>,
+    variables: HashMap<(NameId, bool, At), Rc<Variable>>,
     states: Vec<State<'a>>,
-    origins: HashMap<&'a [u8], Rc<[Given]>>,
-    aliases: HashMap<&'a [u8], SinkId>,
+    origins: Vec<Given>,
 
-    answers: Answers<'a>,
+    answers: &'a mut Answers,
     context: Option<ContextId>,
     contexts: Vec<Context>,
     context_ids: HashMap<(FunctionId, At, Option<ContextId>), ContextId>,
@@ -163,16 +171,18 @@ struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    fn functions(&self) -> &Functions<'a> {
+    fn functions(&self) -> &Functions {
         self.functions
             .get_or_init(|| Functions::of(self.code, self.index))
     }
 
-    /// Every token that is this name, in order.
-    fn mentions(&self, name: &[u8]) -> Vec<At> {
-        let mut mentions: Vec<At> = self.index.mentions(self.code, name).collect();
-        mentions.reverse();
-        mentions
+    /// Every token that is the same name as this one, in order.
+    fn mentions(&self, name: At) -> &'a [At] {
+        self.index.mentions(self.code.name(name))
+    }
+
+    fn mentions_of(&self, name: &[u8]) -> &'a [At] {
+        self.index.mentions(self.index.id_of(name))
     }
 
     /// A minifier gives one short name to thousands of things, so such a name is followed only close by.
@@ -188,15 +198,40 @@ impl<'a> Flow<'a> {
             .get_or_init(|| ["fhir", "Fhir", "FHIR"].into_iter().any(mentions))
     }
 
+    #[inline]
     fn meaning(&mut self, at: At) -> Meaning {
-        self.meaning_of(self.code.text(at))
+        let name = self.code.name(at);
+        if let Some(known) = self.facts[name as usize].meaning {
+            return known;
+        }
+        let meaning = self.meaning_of(self.code.text(at));
+        self.facts[name as usize].meaning = Some(meaning).filter(|_| name != NO_NAME);
+        meaning
     }
 
     fn meaning_of(&mut self, name: &[u8]) -> Meaning {
         self.names.meaning(name, self.tables, self.in_health_code)
     }
 
+    #[inline]
     fn role(&mut self, at: At) -> Role {
-        self.names.role(self.code.text(at), self.tables)
+        let name = self.code.name(at);
+        if self.facts[name as usize].has_no_role {
+            return Role::default();
+        }
+        let role = self.names.role(self.code.text(at), self.tables);
+        self.facts[name as usize].has_no_role = role.is_none() && name != NO_NAME;
+        role.copied().unwrap_or_default()
     }
+}
+
+/// What has been worked out for one of a file's names.
+#[derive(Clone, Default)]
+struct Facts {
+    meaning: Option<Meaning>,
+    has_no_role: bool,
+    /// The sink that it is another name for.
+    alias: Option<SinkId>,
+    /// Its part of [`Flow::origins`], once that has been sought.
+    origins: Option<Span>,
 }

@@ -42,9 +42,7 @@ impl Flow<'_> {
         }
         let definitions: Vec<FunctionId> = self
             .functions()
-            .named(self.code.text(name))
-            .iter()
-            .copied()
+            .named(self.code.name(name))
             .take(MOST_OVERLOADS)
             .collect();
         let mut result = None;
@@ -177,11 +175,15 @@ impl Flow<'_> {
             };
         };
         let mut value = Value::default();
-        let overloads = self.functions().named(code.text(own_name)).len();
-        for at in if overloads <= MOST_OVERLOADS {
-            self.mentions(code.text(own_name))
+        let has_many = (self
+            .functions()
+            .named(code.name(own_name))
+            .nth(MOST_OVERLOADS))
+        .is_some();
+        for &at in if has_many {
+            &[]
         } else {
-            Vec::new()
+            self.mentions(own_name)
         } {
             let call = code.call(at).filter(|_| self.can_call(at, id));
             if let Some(argument) = call.and_then(|call| passed(self, at, call.arguments, None)) {

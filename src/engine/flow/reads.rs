@@ -33,16 +33,20 @@ impl<'a> Flow<'a> {
         if written_here || (function.is_none() && seen.is_some()) {
             return seen;
         }
-        let is_written = !self.shared_writes(name, of_this, 1).is_empty();
-        is_written.then(|| self.ask_in(Question::Shared(name, of_this), None))
+        let first = *self.shared_writes(at, of_this, 1).first()?;
+        Some(self.ask_in(Question::Shared(self.written_at(first)?, of_this), None))
+    }
+
+    fn written_at(&self, state: StateId) -> Option<At> {
+        match &self.states[state as usize] {
+            State::Written { write, .. } => Some(write.at),
+            State::Either(..) => None,
+        }
     }
 
     /// A state, read on behalf of the current call only if it belongs to that call's function.
     fn state(&mut self, state: StateId, reader: At) -> Value {
-        let at = match &self.states[state as usize] {
-            State::Written { write, .. } => write.at,
-            State::Either(..) => reader,
-        };
+        let at = self.written_at(state).unwrap_or(reader);
         let is_own = |context: &u32| {
             self.functions()
                 .get(self.contexts[*context as usize].function)
@@ -52,7 +56,7 @@ impl<'a> Flow<'a> {
         self.ask_in(Question::State(state), self.context.filter(is_own))
     }
 
-    fn shared_writes(&mut self, name: &'a [u8], of_this: bool, most: usize) -> Vec<StateId> {
+    fn shared_writes(&mut self, name: At, of_this: bool, most: usize) -> Vec<StateId> {
         let mut writes: Vec<StateId> = self
             .variable(name, of_this)
             .shared
@@ -63,16 +67,16 @@ impl<'a> Flow<'a> {
         if of_this || self.code.has(Traits::IMPLICIT_THIS) {
             let other = self.variable(name, !of_this);
             // A field is declared in a class's body, never at the top of the file.
-            let is_field = |state: &StateId| match &self.states[*state as usize] {
-                State::Written { write, .. } => self.code.parent(write.at) != 0,
-                State::Either(..) => false,
+            let is_field = |&state: &StateId| {
+                self.written_at(state)
+                    .is_some_and(|at| self.code.parent(at) != 0)
             };
             writes.extend(other.shared.iter().copied().take(most).filter(is_field));
         }
         writes
     }
 
-    pub(super) fn evaluate_shared(&mut self, name: &'a [u8], of_this: bool) -> Value {
+    pub(super) fn evaluate_shared(&mut self, name: At, of_this: bool) -> Value {
         let mut value = Value::default();
         for state in self.shared_writes(name, of_this, usize::MAX) {
             let written = self.ask_in(Question::State(state), None);
@@ -179,9 +183,9 @@ impl<'a> Flow<'a> {
             Source::State { initial, setter } => {
                 let initial = self.expression(initial.clone());
                 let calls = self
-                    .mentions(code.text(*setter))
-                    .into_iter()
-                    .filter_map(|at| code.call(at));
+                    .mentions(*setter)
+                    .iter()
+                    .filter_map(|&at| code.call(at));
                 calls.fold(initial, |value, call| {
                     let set = self.ask_in(
                         Question::Expression(call.arguments.start, call.arguments.end),

@@ -5,10 +5,10 @@ use foldhash::HashSet;
 use super::Flow;
 use super::code::{Call, REACH, Span};
 use super::demand::Question;
+use super::index::NameId;
 use super::labels::Labels;
 use super::value::{Grade, Taint, Value};
 use crate::lexer::{At, Kind, Traits};
-use crate::rules::outlines::Outline;
 use crate::rules::sinks::{Parts, Role, Rows, SinkId, first_row};
 use crate::rules::vocabulary::{Lists, Owner};
 use crate::rules::words::Words;
@@ -32,13 +32,28 @@ impl<'a> Flow<'a> {
         let mut candidates = Vec::new();
         let split = SPLIT_VERBS
             .iter()
-            .flat_map(|verb| self.mentions(verb))
+            .flat_map(|verb| self.mentions_of(verb))
             .map(|verb| verb + 2);
         let mut names: Vec<At> = split.filter(|&at| code.kind(at) == Kind::Name).collect();
-        names.extend(&self.index.callees);
-        names.sort();
+        for name in
+            (0..self.index.name_count() as NameId).filter(|&name| self.index.has_sink_outline(name))
+        {
+            let mentions = self.index.mentions(name);
+            let mut called = mentions
+                .iter()
+                .copied()
+                .filter(|&at| code.may_be_called(at))
+                .peekable();
+            if called
+                .peek()
+                .is_some_and(|&at| self.role(at).may_be_sink(&self.seen))
+            {
+                names.extend(called);
+            }
+        }
+        names.sort_unstable();
         for at in names {
-            if self.may_be_called(at) && self.may_be_sink(at) {
+            if code.may_be_called(at) && self.may_be_sink(at) {
                 self.note_alias(at, &mut candidates);
                 candidates.push(at);
             }
@@ -95,31 +110,8 @@ impl<'a> Flow<'a> {
         let code = self.code;
         let after_verb = code.is_member(name) && SPLIT_VERBS.contains(&code.text(name - 2));
         after_verb
-            || (self
-                .callees
-                .may_hold(Outline::of(code.source, code.token(name).range()))
+            || (self.index.has_sink_outline(code.name(name))
                 && self.role(name).may_be_sink(&self.seen))
-    }
-
-    /// A quick test by the neighbouring tokens alone, which spares most names a look-up.
-    #[inline]
-    fn may_be_called(&self, name: At) -> bool {
-        let code = self.code;
-        match code.kind(name + 1) {
-            Kind::Paren => true,
-            Kind::Dot => code.kind(name + 2) != Kind::Name || code.text(name + 2) == b"bind",
-            Kind::Less | Kind::Not => code.touches(name + 1),
-            Kind::Assign | Kind::Semicolon => code.is_member(name),
-            Kind::Colon => {
-                code.kind(name + 2) == Kind::Name
-                    && code.kind(code.next(code.parent(name))) == Kind::Assign
-            }
-            Kind::Name if code.text(name + 1) == b"as" => true,
-            _ => {
-                code.has(Traits::TRAILING_LAMBDAS)
-                    || (code.is_member(name) && code.starts_line(name + 1))
-            }
-        }
     }
 
     /// Follows `import { sink as other }`, `{ sink: other } = client` and `other = client.sink`.
@@ -154,19 +146,21 @@ impl<'a> Flow<'a> {
             return;
         };
         if let Some(sink) = sink
-            && self.aliases.insert(code.text(alias), sink).is_none()
+            && code.kind(alias) == Kind::Name
+            && self.facts[code.name(alias) as usize]
+                .alias
+                .replace(sink)
+                .is_none()
         {
-            candidates.extend(self.mentions(code.text(alias)));
+            candidates.extend(self.mentions(alias));
         }
     }
 
     /// The sink that the name here calls, if any.
     pub(super) fn sink_at(&mut self, name: At) -> Option<SinkId> {
         let code = self.code;
-        let alias = self
-            .aliases
-            .get(code.text(name))
-            .copied()
+        let alias = self.facts[code.name(name) as usize]
+            .alias
             .filter(|_| !code.is_member(name) || code.is_own_member(name));
         if !self.may_be_sink(name) && alias.is_none() {
             return None;
@@ -218,7 +212,7 @@ impl<'a> Flow<'a> {
             .is_some_and(|sink| self.tables.sinks.kind(sink) == SinkKind::Log);
         let may_be_imported = is_bare
             && (methods | functions) != 0
-            && self.functions().named(code.text(name)).is_empty();
+            && self.functions().named(code.name(name)).next().is_none();
         if !is_logger
             && (may_be_imported
                 || !is_bare && (methods != 0 || self.by_path(name, &receivers, 0).is_some()))
@@ -275,7 +269,7 @@ impl<'a> Flow<'a> {
     /// A function such as `log` or `track` that the file defines itself is a sink only if it calls one.
     fn may_wrap_a_sink(&mut self, name: At) -> bool {
         let code = self.code;
-        let Some(&id) = self.functions().named(code.text(name)).first() else {
+        let Some(id) = self.functions().named(code.name(name)).next() else {
             return true;
         };
         let mut body = self
@@ -294,7 +288,8 @@ impl<'a> Flow<'a> {
 
     fn by_path(&mut self, name: At, receivers: &[At], clients: Rows) -> Option<SinkId> {
         let code = self.code;
-        if self.role(name).path == 0 {
+        let role = self.role(name);
+        if role.path == 0 {
             return None;
         }
         let sinks = &self.tables.sinks;
@@ -315,8 +310,7 @@ impl<'a> Flow<'a> {
             })?;
         // Many SDKs share a call's name, so the client says whose it is.
         let vendor = self.best(clients).filter(|&vendor| {
-            sinks.kind(vendor) == sinks.kind(path.sink)
-                || clients & self.names.role(code.text(name), self.tables).method != 0
+            sinks.kind(vendor) == sinks.kind(path.sink) || clients & role.method != 0
         });
         let is_vague = |vendor: &SinkId| (1 << vendor) & self.tables.any_model != 0;
         Some(

@@ -70,7 +70,7 @@ impl<'a> Flow<'a> {
     /// by, so the nearest functions are tried before the whole file.
     pub(super) fn state_at(&mut self, at: At) -> (Option<StateId>, bool) {
         let code = self.code;
-        let (name, of_this) = (code.text(at), code.is_member(at));
+        let (name, of_this) = (code.name(at), code.is_member(at));
         let can_declare =
             |function: &&Function| !function.is_lambda || !code.has(Traits::IMPLICIT_DECLARATIONS);
         for nth in 0..if of_this { 0 } else { NEAR_FUNCTIONS } {
@@ -90,18 +90,17 @@ impl<'a> Flow<'a> {
         if self.is_meaningless(at) {
             (None, false)
         } else {
-            self.variable_in(at, of_this, 0..At::MAX).seen_at(at)
+            self.variable(at, of_this).seen_at(at)
         }
     }
 
-    /// The bare variables of this name, or else the fields of `this` that have it.
-    pub(super) fn variable(&mut self, name: &'a [u8], of_this: bool) -> Rc<Variable> {
-        let mention = self.index.mentions(self.code, name).next();
-        mention.map_or_else(Rc::default, |at| self.variable_in(at, of_this, 0..At::MAX))
+    /// The bare variables of this mention's name, or else the fields of `this` that have it.
+    pub(super) fn variable(&mut self, name: At, of_this: bool) -> Rc<Variable> {
+        self.variable_in(name, of_this, 0..At::MAX)
     }
 
     fn variable_in(&mut self, name: At, of_this: bool, scope: Span) -> Rc<Variable> {
-        let key = (self.code.text(name), of_this, scope.start);
+        let key = (self.code.name(name), of_this, scope.start);
         if let Some(known) = self.variables.get(&key) {
             return Rc::clone(known);
         }
@@ -121,7 +120,7 @@ impl<'a> Flow<'a> {
             Cursor::default(),
         );
         let mut arms = None;
-        for at in self.index.mentions_near(code, name, scope.clone()) {
+        for &at in self.index.mentions_within(code.name(name), scope.clone()) {
             self.fuel = self.fuel.saturating_sub(usize::from(scope.start > 0));
             if if of_this {
                 !code.is_own_member(at)

@@ -91,6 +91,12 @@ impl<'a> Flow<'a> {
         if let Some(change) = self.change(name) {
             return Some(change);
         }
+        if matches!(
+            code.kind(name + 1),
+            Kind::Dot | Kind::Compare | Kind::And | Kind::Or
+        ) {
+            return None;
+        }
         if code.is_member(name) {
             return self.binding(name, name, Vec::new());
         }
