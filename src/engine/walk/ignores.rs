@@ -3,24 +3,22 @@
 use std::fs;
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
-use foldhash::HashMap;
-use ignore::gitignore::{self, Gitignore, GitignoreBuilder};
+use ignore::gitignore;
 
 use super::Signs;
+use super::ignore_file::{IgnoreFile, Lines, Memory};
 use super::tracked::Repository;
 use crate::engine::load::decode;
 use crate::engine::sys::{self, Dir};
 
-/// How many different ignore files stay compiled. A monorepo repeats a few templates.
-const MAX_REMEMBERED: usize = 64;
-
-/// Compiles ignore files, each text once.
+/// Reads ignore files, each text once.
 #[derive(Default)]
 pub struct IgnoreFiles {
-    compiled: Mutex<HashMap<Vec<u8>, Arc<Gitignore>>>,
+    files: Memory<IgnoreFile, 64>,
+    lines: Arc<Lines>,
     global: OnceLock<Option<Vec<u8>>>,
 }
 
@@ -28,7 +26,7 @@ pub struct IgnoreFiles {
 #[derive(Clone, Default)]
 pub struct Ignores {
     /// Outermost first, each with the length of its folder's path.
-    layers: Arc<Vec<(Arc<Gitignore>, usize)>>,
+    layers: Arc<Vec<(Arc<IgnoreFile>, usize)>>,
     repository: Option<(Arc<Repository>, usize)>,
     /// This folder is ignored, and is walked only for the files that git tracks.
     only_tracked: bool,
@@ -43,23 +41,8 @@ pub enum Verdict {
 }
 
 impl IgnoreFiles {
-    fn compile(&self, text: Vec<u8>) -> io::Result<Arc<Gitignore>> {
-        let compiled = || self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(rules) = compiled().get(&text) {
-            return Ok(Arc::clone(rules));
-        }
-        let mut builder = GitignoreBuilder::new(".");
-        for line in decode(&text).lines() {
-            // As in git, a line that is no pattern matches nothing.
-            let _ = builder.add_line(None, &line.to_str_lossy());
-        }
-        let rules = (builder.build()).map_err(|_| io::Error::other("has too many patterns"))?;
-        let (rules, mut compiled) = (Arc::new(rules), compiled());
-        if compiled.len() == MAX_REMEMBERED {
-            compiled.clear();
-        }
-        compiled.insert(text, Arc::clone(&rules));
-        Ok(rules)
+    fn read(&self, text: &[u8]) -> Arc<IgnoreFile> {
+        (self.files).get(text, || IgnoreFile::new(&decode(text), &self.lines))
     }
 }
 
@@ -103,10 +86,7 @@ impl Ignores {
             let global = (files.global)
                 .get_or_init(|| read_optional(&gitignore::gitconfig_excludes_path()?));
             let texts = [global.clone(), read_optional(&repository.exclude_file())];
-            let rules = texts
-                .into_iter()
-                .flatten()
-                .flat_map(|text| files.compile(text));
+            let rules = texts.into_iter().flatten().map(|text| files.read(&text));
             *self = Self {
                 layers: Arc::new(rules.map(|rules| (rules, path.len())).collect()),
                 repository: Some((Arc::new(repository), path.len())),
@@ -116,7 +96,7 @@ impl Ignores {
         for (name, present) in [(".gitignore", signs.gitignore), (".ignore", signs.ignore)] {
             if present && !self.only_tracked {
                 let text = (dir.open_file(name.as_bytes(), false)).and_then(sys::read_small);
-                match text.and_then(|text| files.compile(text)) {
+                match text.map(|text| files.read(&text)) {
                     Ok(rules) => Arc::make_mut(&mut self.layers).push((rules, path.len())),
                     Err(error) => failed(name.as_bytes(), error),
                 }
@@ -126,10 +106,10 @@ impl Ignores {
 
     /// Judges a path below the project root. It fails when git's index is needed and unreadable.
     pub fn verdict(&self, path: &[u8], is_folder: bool) -> io::Result<Verdict> {
-        let mut matches = (self.layers.iter().rev())
-            .map(|(rules, from)| rules.matched(path[*from..].to_path_lossy(), is_folder));
+        let mut layers = self.layers.iter().rev();
         let ignored = self.only_tracked
-            || (matches.find(|it| !it.is_none())).is_some_and(|it| it.is_ignore());
+            || layers.find_map(|(file, from)| file.ignores(&path[*from..], is_folder))
+                == Some(true);
         Ok(match &self.repository {
             _ if !ignored => Verdict::Kept,
             Some((repository, from)) if repository.tracks(&path[*from..])? => Verdict::Tracked,

@@ -1,5 +1,6 @@
 //! Decides which files a scan reads.
 
+mod ignore_file;
 mod ignores;
 mod targets;
 mod tracked;
