@@ -3,6 +3,7 @@
 //! Vector compares give the word starts, 64 bytes at a time, and vector look-ups drop those whose
 //! first pairs of letters fit no group of keywords. A hash of a longer beginning rejects most of the rest.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use fearless_simd::prelude::*;
@@ -17,12 +18,28 @@ const CHUNK: usize = 32 * BLOCK;
 const BURST: usize = 4;
 
 /// What one chunk is turned into.
+#[repr(C, align(64))]
 struct Scratch {
     /// Each letter's place in the alphabet, in either case. The hash reads on past the chunk's end.
     letters: [u8; CHUNK + BLOCK],
     /// The word starts that are still in question, a bit a byte.
     masks: [u64; CHUNK / BLOCK],
     starts: [u16; CHUNK + BURST],
+}
+
+impl Scratch {
+    fn new() -> Box<Self> {
+        Box::new(Self {
+            letters: [0; _],
+            masks: [0; _],
+            starts: [0; _],
+        })
+    }
+}
+
+thread_local! {
+    /// Zeroing a new one would cost a tenth of a small file's search.
+    static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
 }
 
 /// A superset test for "a keyword begins at this word start".
@@ -46,22 +63,18 @@ impl Filter {
         haystack: &[u8],
         mut visit: impl FnMut(usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let mut scratch = Scratch {
-            letters: [0; _],
-            masks: [0; _],
-            starts: [0; _],
-        };
-        for offset in (0..haystack.len()).step_by(CHUNK) {
+        let mut scratch = SCRATCH.take().unwrap_or_else(Scratch::new);
+        let flow = (0..haystack.len()).step_by(CHUNK).try_for_each(|offset| {
             let text = (
                 haystack[..offset].last().copied().unwrap_or(0),
                 &haystack[offset..],
             );
             let count = self.sift(text, &mut scratch);
-            for &start in &scratch.starts[..count] {
-                visit(offset + usize::from(start))?;
-            }
-        }
-        ControlFlow::Continue(())
+            (scratch.starts[..count].iter())
+                .try_for_each(|&start| visit(offset + usize::from(start)))
+        });
+        SCRATCH.set(Some(scratch));
+        flow
     }
 
     /// Writes the passing word starts of a text's first chunk, given the byte before it, and counts them.

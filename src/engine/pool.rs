@@ -107,23 +107,29 @@ impl<'a> Queue<'a> {
 
 /// Lets one worker a core hold a large file in memory, however many are waiting for a disk. A turn comes with
 /// buffers that have grown for such files, since fresh pages cost as much as lexing does.
-pub struct Turns(Sender<Buffers>, Receiver<Buffers>);
+pub struct Turns(Sender<Room>, Receiver<Room>);
+
+#[derive(Default)]
+pub struct Room {
+    pub text: Vec<u8>,
+    pub buffers: Buffers,
+}
 
 pub struct Turn<'a> {
-    pub buffers: Buffers,
-    give_back: &'a Sender<Buffers>,
+    pub room: Room,
+    give_back: &'a Sender<Room>,
 }
 
 impl Turns {
     pub fn new() -> Self {
         let (give_back, take) = crossbeam_channel::bounded(cores());
-        while give_back.try_send(Buffers::default()).is_ok() {}
+        while give_back.try_send(Room::default()).is_ok() {}
         Self(give_back, take)
     }
 
     pub fn wait(&self) -> Turn<'_> {
         Turn {
-            buffers: self.1.recv().expect("the sender is in `self`"),
+            room: self.1.recv().expect("the sender is in `self`"),
             give_back: &self.0,
         }
     }
@@ -131,7 +137,7 @@ impl Turns {
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        let _ = self.give_back.send(std::mem::take(&mut self.buffers));
+        let _ = self.give_back.send(std::mem::take(&mut self.room));
     }
 }
 

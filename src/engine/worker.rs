@@ -15,7 +15,7 @@ use super::examine::{Examiner, Outcome, Subject};
 use super::git::{Blobs, Change, Version};
 use super::load::{LargeFile, Loader, MAP_THRESHOLD, decode};
 use super::plan::Job;
-use super::pool::{Message, Queue, Turns};
+use super::pool::{Message, Queue, Room, Turns};
 use super::sys::{self, Dir};
 use super::walk::{Folder, Listing, Opened, Walker};
 use super::{Finding, Progress, ScanOptions, Summary, panics};
@@ -209,25 +209,26 @@ impl<'a> Worker<'a> {
         let subject = subject(place.folder, &self.path, language);
         let mut outcome = Outcome::default();
         let head = self.loader.read_head(&file, place.local)?;
-        let mut turn =
-            (head.len() > MAX_BYTES_WITHOUT_TURN).then(|| self.shared.large_files.wait());
-        let mut examine = |text: &[u8], first_line| {
-            let examiner = &mut self.examiner;
-            turn.iter_mut()
-                .for_each(|turn| examiner.swap_buffers(&mut turn.buffers));
-            examiner.examine(matcher, subject, (text, first_line), &mut outcome);
-            turn.iter_mut()
-                .for_each(|turn| examiner.swap_buffers(&mut turn.buffers));
-        };
-        let size = if head.len() < MAP_THRESHOLD {
-            examine(&decode(head), 1);
-            head.len() as u64
+        let mut size = head.len() as u64;
+        if head.len() <= MAX_BYTES_WITHOUT_TURN {
+            (self.examiner).examine(matcher, subject, (&decode(head), 1), &mut outcome);
         } else {
-            let large = LargeFile::new(&file)?;
-            let stopped = || self.shared.queue.is_stopped();
-            large.pieces(head, (matcher, language), stopped, examine)?;
-            large.size()
-        };
+            let mut turn = self.shared.large_files.wait();
+            let Room { text, buffers } = &mut turn.room;
+            let mut examine = |text: &[u8], first_line| {
+                self.examiner.swap_buffers(buffers);
+                (self.examiner).examine(matcher, subject, (text, first_line), &mut outcome);
+                self.examiner.swap_buffers(buffers);
+            };
+            if head.len() < MAP_THRESHOLD {
+                examine(&decode(head), 1);
+            } else {
+                let large = LargeFile::new(&file)?;
+                let stopped = || self.shared.queue.is_stopped();
+                large.pieces((head, text), (matcher, language), stopped, examine)?;
+                size = large.size();
+            }
+        }
         if let Some((cache, folder)) = place.cache {
             let stamp = sys::file_stamp(&file)?;
             if stamp.size == size && cache.is_settled(&stamp, place.local) {

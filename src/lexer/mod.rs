@@ -229,6 +229,7 @@ impl<'a> Lexer<'a> {
                 b')' | b']' | b'}' => return self.closing_bracket(byte),
                 b',' => self.emit(Kind::Comma, 1),
                 b';' => self.emit(Kind::Semicolon, 1),
+                b'"' | b'\'' if self.plain_string(byte) => {}
                 b'"' | b'\'' | b'`' => return self.quote(0),
                 b'/' | b'#' | b'<' | b'%' | b':' | b'?' | b'\\' => return self.ambiguous(byte),
                 _ => self.operator(byte),

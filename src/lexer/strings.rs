@@ -41,6 +41,28 @@ enum Stop {
 const LONGEST_REGEX: usize = 4096;
 
 impl Lexer<'_> {
+    /// Takes a string with no prefix and nothing special in it, as most are.
+    #[inline]
+    pub(super) fn plain_string(&mut self, mark: u8) -> bool {
+        let start = self.position + 1;
+        let end = self.masks.text_stops.next(start, self.source.len());
+        let is_plain = end > start
+            && matches!(self.source.get(end..), Some([closer, next, ..]) if *closer == mark && *next != mark)
+            && !(self.last().kind == Kind::Name && self.touches_last())
+            && self
+                .syntax
+                .quotes
+                .iter()
+                .any(|quote| quote.mark.as_bytes() == [mark])
+            && !self.is_lifetime();
+        if is_plain {
+            self.position = start;
+            self.emit_text(end);
+            self.position += 1;
+        }
+        is_plain
+    }
+
     /// A string whose quote follows `fence` hashes.
     pub(super) fn quote(&mut self, fence: usize) {
         let syntax = self.syntax;

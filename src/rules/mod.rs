@@ -71,13 +71,6 @@ impl Rules {
         self.keywords.speaks_of_a_patient(string, language)
     }
 
-    /// Whether the vocabulary, with the project's own names, takes this name for data.
-    pub fn names_data(&self, name: &[u8]) -> bool {
-        let meaning = (self.tables().vocabulary).meaning(&words::Words::of(name), true);
-        // A vague clinical word is too little for a finding, but enough to mask its value.
-        matches!(meaning.data, Some((_, false) | (DataKind::Clinical, _)))
-    }
-
     pub(crate) fn tables(&self) -> &Tables {
         self.tables.get_or_init(|| Tables {
             vocabulary: Vocabulary::new(&self.custom),

@@ -130,6 +130,11 @@ impl Meaning {
     pub fn is(&self, lists: Lists) -> bool {
         self.lists.intersects(lists)
     }
+
+    /// A vague clinical word is too little for a finding, but enough to mask its value.
+    pub fn is_worth_masking(&self) -> bool {
+        matches!(self.data, Some((_, false) | (DataKind::Clinical, _)))
+    }
 }
 
 /// The built-in terms with a project's own.

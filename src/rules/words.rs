@@ -1,6 +1,6 @@
 //! Splitting names into words, and looking runs of words up in tables.
 
-use foldhash::HashMap;
+use super::name::{ByName, Name};
 
 /// The most words of a name that count. A longer name keeps its last ones.
 const MOST_WORDS: usize = 12;
@@ -92,26 +92,29 @@ pub fn begins_word(name: &[u8], at: usize) -> bool {
 
 /// Terms, each with what the rules say of it.
 #[derive(Default)]
-pub struct Table<T>(HashMap<Box<[u8]>, T>);
+pub struct Table<T>(ByName<(Box<[u8]>, T)>);
 
 impl<T: Default> Table<T> {
     pub fn entry(&mut self, term: &str) -> &mut T {
-        self.0
-            .entry(Words::of(term.as_bytes()).joined().into())
-            .or_default()
+        let words = Words::of(term.as_bytes());
+        let entry = self.0.entry(Name::of(words.joined()).hash);
+        &mut entry
+            .or_insert_with(|| (words.joined().into(), T::default()))
+            .1
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], &T)> {
-        self.0.iter().map(|(term, entry)| (&**term, entry))
+        self.0.values().map(|(term, entry)| (&**term, entry))
     }
 
+    #[inline]
     pub fn exact(&self, joined: &[u8]) -> Option<&T> {
-        self.0.get(joined)
+        self.0.get(&Name::of(joined).hash).map(|(_, entry)| entry)
     }
 
     /// The first answer for these letters as they are, without a number (`phone2`), or without a plural.
     pub fn find<U>(&self, joined: &[u8], mut pick: impl FnMut(&T) -> Option<U>) -> Option<U> {
-        let mut lookup = |key: &[u8]| self.0.get(key).and_then(&mut pick);
+        let mut lookup = |key: &[u8]| self.exact(key).and_then(&mut pick);
         let digits = joined
             .iter()
             .rev()

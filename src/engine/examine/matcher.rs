@@ -37,11 +37,11 @@ impl Matcher {
         }
     }
 
-    /// Whether a literal that is given to this name must be masked, as it must when in doubt.
-    pub fn names_data(&self, name: &[u8]) -> bool {
+    /// The rules that say which names' literals are masked.
+    pub fn vocabulary(&self) -> Option<&flow::Rules> {
         match self {
-            Self::Line(_, names) => names.iter().all(|rules| rules.names_data(name)),
-            Self::Flow(rules) => rules.names_data(name),
+            Self::Line(_, names) => (***names).as_ref(),
+            Self::Flow(rules) => Some(rules),
         }
     }
 

@@ -6,6 +6,7 @@ mod matcher;
 mod position;
 mod suppression;
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -23,7 +24,7 @@ use crate::pii::{CodeFacts, Detector, SNIPPET_REACH, mask_numbers};
 /// How much of a line before a call its snippet may show, in bytes.
 const MAX_LEAD: usize = 80;
 /// The buffers of a longer file are given back at once.
-const MAX_KEPT_TOKENS: usize = 1 << 20;
+const MAX_KEPT_TOKENS: usize = 1 << 22;
 
 /// Which file a text belongs to.
 #[derive(Debug, Clone, Copy)]
@@ -111,6 +112,12 @@ impl Examiner {
             self.leaks.iter().map(lines),
         );
 
+        let analyzer = RefCell::new(&mut self.analyzer);
+        // In doubt, a literal is masked.
+        let is_listed = |name: &[u8]| {
+            (matcher.vocabulary()).is_none_or(|rules| analyzer.borrow_mut().names_data(rules, name))
+        };
+
         for leak in self.leaks.drain(..) {
             if comments.suppress(lines(&leak)) {
                 outcome.suppressed += 1;
@@ -135,7 +142,7 @@ impl Examiner {
                 .split(near)
                 .filter(|(_, region)| *region != Region::Code);
             let facts = CodeFacts {
-                is_listed: &|name| matcher.names_data(name),
+                is_listed: &is_listed,
                 prose: &Vec::from_iter(prose.map(|(range, _)| range)),
             };
             let snippet = (self.detector).snippet_with(source, shown, leak.span.start, facts);

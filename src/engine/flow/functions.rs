@@ -1,7 +1,7 @@
 //! The functions of a file: their names, parameters and bounds.
 
 use super::code::{Code, REACH, Span, is_keyword};
-use super::index::{Index, NameId};
+use super::index::{Index, Marked, NameId};
 use crate::lexer::{At, Kind, Syntax, Traits};
 
 pub type FunctionId = u32;
@@ -41,11 +41,12 @@ impl Functions {
         let lambda = code.has(Traits::INDENTED).then_some(&"lambda");
         let keywords = code.syntax.definers.iter().chain(lambda);
         let keywords = keywords.flat_map(|keyword| index.mentions(index.id_of(keyword.as_bytes())));
-        let marks = index.marks.iter().copied();
-        let mut headers: Vec<At> = marks
-            .filter(|&at| at > 0 && may_be_header(code, at))
-            .collect();
-        headers.extend(keywords);
+        let mut headers: Vec<At> = keywords.copied().collect();
+        let starting_kinds = starting_kinds(code.syntax);
+        for &at in index.marks.iter().filter(|&&at| at > 0) {
+            headers.extend(parameters_before(code, at));
+            headers.extend((starting_kinds >> code.kind(at) as u8 & 1 != 0).then_some(at));
+        }
         headers.sort();
         headers.into_iter().for_each(|at| finder.look_at(at));
         let mut functions = Self {
@@ -116,10 +117,9 @@ impl Functions {
     }
 }
 
-/// One bit for each kind of token, names apart, at which a function may be found in this file.
-pub fn header_kinds(syntax: &Syntax) -> u64 {
+/// The kinds of token, names apart, with which a function may begin.
+fn starting_kinds(syntax: &Syntax) -> u64 {
     let kinds = [
-        (Kind::Paren, Traits::BARE_METHODS),
         (Kind::FatArrow, Traits::FAT_ARROW_LAMBDAS),
         (Kind::ThinArrow, Traits::THIN_ARROW_LAMBDAS),
         (Kind::Brace, Traits::TRAILING_LAMBDAS),
@@ -130,18 +130,30 @@ pub fn header_kinds(syntax: &Syntax) -> u64 {
     bits.into_iter().sum()
 }
 
-/// Most parentheses are a call's, as the token after them shows.
-#[inline]
-fn may_be_header(code: Code, at: At) -> bool {
-    let after = code.partner(at) + 1;
-    match code.kind(after) {
-        _ if code.kind(at) != Kind::Paren => true,
-        Kind::Name => matches!(code.text(after), b"throws" | b"async" | b"where"),
-        kind => matches!(
-            kind,
-            Kind::Brace | Kind::Colon | Kind::FatArrow | Kind::ThinArrow
-        ),
+/// The tokens that [`Functions::of`] needs marked: those kinds, and what may follow a list of parameters.
+pub fn signs_of_functions(syntax: &Syntax) -> Marked {
+    let mut marked = [starting_kinds(syntax); _];
+    if syntax.has(Traits::BARE_METHODS) {
+        for kind in [
+            Kind::Brace,
+            Kind::Colon,
+            Kind::FatArrow,
+            Kind::ThinArrow,
+            Kind::Name,
+        ] {
+            marked[Kind::Close as usize] |= 1 << kind as u8;
+        }
     }
+    marked
+}
+
+/// The parenthesis that ends before a marked token, if it can hold the parameters of a method with no keyword.
+fn parameters_before(code: Code, at: At) -> Option<At> {
+    let goes_on =
+        code.kind(at) != Kind::Name || matches!(code.text(at), b"throws" | b"async" | b"where");
+    let paren = code.previous(at);
+    (goes_on && code.has(Traits::BARE_METHODS) && paren + 1 < at && code.kind(paren) == Kind::Paren)
+        .then_some(paren)
 }
 
 struct Finder<'a> {

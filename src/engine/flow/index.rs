@@ -1,8 +1,10 @@
 //! One pass over a file's tokens, which numbers the names, lists their mentions and picks out possible sinks.
 
+use std::num::NonZeroU64;
+
 use super::code::Span;
 use crate::lexer::{At, Kind, Token};
-use crate::rules::name::{ByName, Name};
+use crate::rules::name::{ByName, Name, NameHash};
 use crate::rules::outlines::{Callees, Outline};
 
 /// The number of a name within one file. It is kept in the name's tokens, as their `link`.
@@ -10,6 +12,9 @@ pub type NameId = u32;
 
 /// Stands for every token that is no name. It has no mentions.
 pub const NO_NAME: NameId = 0;
+
+/// For each kind of token, a bit for each kind that goes into [`Index::marks`] when it comes next.
+pub type Marked = [u64; 64];
 
 /// Reuse one to keep its buffers.
 #[derive(Default)]
@@ -32,34 +37,52 @@ struct Entry {
 }
 
 impl Index {
-    /// `marked` has a bit for each kind of token that goes into `marks`.
-    pub fn fill(&mut self, source: &[u8], tokens: &mut [Token], callees: Callees, marked: u64) {
+    pub fn fill(&mut self, source: &[u8], tokens: &mut [Token], callees: Callees, marked: &Marked) {
         self.marks.clear();
         self.ids.clear();
         self.ids.shrink_to(tokens.len() / 4 + 512);
         self.in_order.clear();
         self.names.clear();
         self.names.push(Entry::default());
+        let mut before = Kind::Semicolon;
         for (first, tokens) in (0..).step_by(64).zip(tokens.chunks_mut(64)) {
             // Verdicts gather in words, since a branch on each would often be guessed wrong.
             let (mut names, mut marks) = (0_u64, 0_u64);
             for (nth, token) in tokens.iter().enumerate() {
                 names |= u64::from(token.kind == Kind::Name) << nth;
-                marks |= (marked >> token.kind as u8 & 1) << nth;
+                marks |= (marked[before as usize] >> token.kind as u8 & 1) << nth;
+                before = token.kind;
             }
-            self.marks.extend(set_bits(marks).map(|nth| first + nth));
-            self.in_order.extend(set_bits(names).map(|nth| {
+            while let Some(nth) = take_lowest(&mut marks) {
+                self.marks.push(first + nth);
+            }
+            while let Some(nth) = take_lowest(&mut names) {
                 let token = &mut tokens[nth as usize];
-                let name = Name::within(source, token.name_range());
-                token.link = match self.ids.get(&name.hash) {
-                    Some(&id) => id,
-                    None => number(&mut self.ids, &mut self.names, name, callees),
-                };
+                token.link = self.number(Name::within(source, token.name_range()), callees);
                 self.names[token.link as usize].mentions.end += 1;
-                (first + nth, token.link)
-            }));
+                self.in_order.push((first + nth, token.link));
+            }
         }
         self.sort_mentions();
+    }
+
+    #[inline(always)]
+    fn number(&mut self, name: Name, callees: Callees) -> NameId {
+        match self.ids.get(&name.hash) {
+            Some(&id) => id,
+            None => self.add(name.hash, callees.may_hold(Outline::of(name))),
+        }
+    }
+
+    #[cold]
+    fn add(&mut self, hash: NameHash, has_sink_outline: bool) -> NameId {
+        let id = self.names.len() as NameId;
+        self.ids.insert(hash, id);
+        self.names.push(Entry {
+            mentions: 0..0,
+            has_sink_outline,
+        });
+        id
     }
 
     /// Turns each name's count into a range, and fills it.
@@ -105,28 +128,11 @@ impl Index {
     }
 }
 
-#[cold]
-fn number(
-    ids: &mut ByName<NameId>,
-    names: &mut Vec<Entry>,
-    name: Name,
-    callees: Callees,
-) -> NameId {
-    let id = names.len() as NameId;
-    ids.insert(name.hash, id);
-    names.push(Entry {
-        mentions: 0..0,
-        has_sink_outline: callees.may_hold(Outline::of(name)),
-    });
-    id
-}
-
-fn set_bits(mut bits: u64) -> impl Iterator<Item = At> {
-    (0..bits.count_ones()).map(move |_| {
-        let lowest = bits.trailing_zeros() % 64;
-        bits &= bits - 1;
-        lowest
-    })
+#[inline(always)]
+fn take_lowest(bits: &mut u64) -> Option<At> {
+    let lowest = NonZeroU64::new(*bits)?.trailing_zeros();
+    *bits &= *bits - 1;
+    Some(lowest)
 }
 
 #[cfg(test)]
@@ -155,7 +161,7 @@ mod tests {
                 source.as_bytes(),
                 &mut lexed.tokens,
                 outlines.given(Needs::empty()),
-                0,
+                &[0; _],
             );
             let text = |at: At| &source.as_bytes()[lexed.tokens[at as usize].range()];
             let count = lexed.tokens.len() as At;

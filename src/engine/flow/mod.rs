@@ -86,7 +86,7 @@ impl Analyzer {
             source,
             &mut lexed.tokens,
             callees,
-            functions::header_kinds(syntax),
+            &functions::signs_of_functions(syntax),
         );
         let code = Code {
             source,
@@ -124,6 +124,14 @@ impl Analyzer {
         let reached = flow.reached_sinks();
         let is_test = !reached.is_empty() && is_test();
         leaks.extend(reached.iter().map(|reached| flow.explain(reached, is_test)));
+    }
+
+    /// Whether a literal that is given to this name must be masked.
+    pub fn names_data(&mut self, rules: &Rules, name: &[u8]) -> bool {
+        self.names.follow(rules.tables());
+        self.names
+            .meaning(name, rules.tables(), true)
+            .is_worth_masking()
     }
 
     /// Lexes a source without looking for leaks.

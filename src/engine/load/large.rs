@@ -14,6 +14,8 @@ use crate::engine::sys;
 use crate::lexer::Language;
 
 const WINDOW_BYTES: usize = 2 << 20;
+/// Up to this size flow mode reads a file at once, since a bundle would otherwise be searched twice.
+const WHOLE_BYTES: u64 = 8 << 20;
 /// More than the longest keyword, so that a keyword on a window's edge is whole in that window.
 const OVERLAP: usize = 256;
 
@@ -22,6 +24,7 @@ pub struct LargeFile<'a> {
     file: &'a File,
     stamp: sys::Stamp,
     window_bytes: usize,
+    whole_bytes: u64,
     max_piece_bytes: usize,
     may_map: bool,
 }
@@ -39,6 +42,7 @@ impl<'a> LargeFile<'a> {
             file,
             stamp: sys::file_stamp(file)?,
             window_bytes: WINDOW_BYTES,
+            whole_bytes: WHOLE_BYTES,
             max_piece_bytes: MAX_PIECE_BYTES,
             may_map: true,
         })
@@ -53,7 +57,7 @@ impl<'a> LargeFile<'a> {
     /// A piece is the whole file in flow mode, and a run of whole lines in line mode.
     pub fn pieces(
         &self,
-        head: &[u8],
+        (head, buffer): (&[u8], &mut Vec<u8>),
         (matcher, language): (&Matcher, Language),
         stopped: impl Fn() -> bool,
         mut visit: impl FnMut(&[u8], u64),
@@ -61,8 +65,9 @@ impl<'a> LargeFile<'a> {
         let (mut start, mut offset) = (0, 0);
         let (mut first_line, mut lines) = (1, 0);
         let mut seen = Seen::default();
-        if needs_decoding(head) {
-            visit(&decode(&self.read(0..self.size())?), 1);
+        let is_read_whole = matcher.mode() == Mode::Flow && self.size() <= self.whole_bytes;
+        if is_read_whole || needs_decoding(head) {
+            visit(&decode(self.read(0..self.size(), buffer)?), 1);
             offset = self.size();
         }
         while offset < self.size() && !stopped() {
@@ -83,10 +88,10 @@ impl<'a> LargeFile<'a> {
             }
             if advance.ends_piece || offset == self.size() {
                 if seen.is_candidate() {
-                    let piece = self.read(start..offset)?;
+                    let piece = self.read(start..offset, buffer)?;
                     visit(
                         &if start == 0 {
-                            decode(&piece)
+                            decode(piece)
                         } else {
                             piece.into()
                         },
@@ -128,19 +133,20 @@ impl<'a> LargeFile<'a> {
         match window {
             Some(Ok(window)) => window.read(search).ok_or_else(changed_while_read),
             // Some file systems cannot map.
-            _ => Ok(search(&self.read(offset..offset + length)?)),
+            _ => Ok(search(self.read(offset..offset + length, &mut Vec::new())?)),
         }
     }
 
-    fn read(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
+    fn read<'b>(&self, range: Range<u64>, bytes: &'b mut Vec<u8>) -> io::Result<&'b [u8]> {
         let length = range.end - range.start;
         if length > self.max_piece_bytes as u64 {
             return Err(too_large());
         }
         let mut file = self.file;
         file.seek(SeekFrom::Start(range.start))?;
-        let mut bytes = Vec::with_capacity(length as usize);
-        if file.take(length).read_to_end(&mut bytes)? < length as usize {
+        bytes.clear();
+        bytes.reserve(length as usize);
+        if file.take(length).read_to_end(bytes)? < length as usize {
             return Err(changed_while_read());
         }
         Ok(bytes)
@@ -185,7 +191,12 @@ mod tests {
                 found.extend(naive(piece).iter().map(|line| first_line + line - 1));
             };
             large
-                .pieces(&source, (&matcher, language()), || false, visit)
+                .pieces(
+                    (&source, &mut Vec::new()),
+                    (&matcher, language()),
+                    || false,
+                    visit,
+                )
                 .unwrap();
             assert_eq!(found, naive(&source));
         }
@@ -204,11 +215,12 @@ mod tests {
             let file = file_of(source.as_bytes());
             let large = LargeFile {
                 window_bytes: 100,
+                whole_bytes: 0,
                 max_piece_bytes: 1000,
                 ..LargeFile::new(&file).unwrap()
             };
             let result = large.pieces(
-                source.as_bytes(),
+                (source.as_bytes(), &mut Vec::new()),
                 (&matcher(mode), language()),
                 || false,
                 |_, _| (),
@@ -227,7 +239,7 @@ mod tests {
         };
         let truncate = |_: &[u8], _| file.set_len(10).unwrap();
         let result = large.pieces(
-            source.as_bytes(),
+            (source.as_bytes(), &mut Vec::new()),
             (&matcher(Mode::Line), language()),
             || false,
             truncate,
