@@ -17,7 +17,7 @@ use super::{ScanOptions, Scope, Skip, Summary};
 use crate::lexer::Language;
 
 /// How many files of one folder a worker takes at a time.
-const BATCH: usize = 128;
+pub const BATCH: usize = 128;
 
 /// A piece of work for any worker. It holds no open file, so that any number can wait.
 pub enum Job {
@@ -34,10 +34,6 @@ impl Job {
         let (count, shared) = (listing.len(), Arc::new((folder, listing)));
         let starts = (0..count).step_by(BATCH).rev();
         starts.map(move |start| Self::Files(Arc::clone(&shared), start..count.min(start + BATCH)))
-    }
-
-    pub fn is_one_batch(listing: &Listing) -> bool {
-        listing.len() <= BATCH
     }
 
     /// The path to name when the whole job fails.

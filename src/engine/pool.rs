@@ -35,6 +35,8 @@ pub struct Queue<'a> {
     changed: Condvar,
     cancel: &'a AtomicBool,
     abandoned: AtomicBool,
+    /// A worker has found no job since the last was pushed.
+    idle: AtomicBool,
     /// A worker has met a file system whose every call is a round trip.
     pub remote: AtomicBool,
 }
@@ -56,6 +58,7 @@ impl<'a> Queue<'a> {
             changed: Condvar::new(),
             cancel,
             abandoned: AtomicBool::new(false),
+            idle: AtomicBool::new(false),
             remote: AtomicBool::new(false),
         }
     }
@@ -68,10 +71,15 @@ impl<'a> Queue<'a> {
         self.cancel.load(Ordering::Relaxed) || self.abandoned.load(Ordering::Relaxed)
     }
 
+    pub fn has_idle_workers(&self) -> bool {
+        self.idle.load(Ordering::Relaxed)
+    }
+
     pub fn push(&self, jobs: impl IntoIterator<Item = Job>) {
         let mut state = self.state();
         state.jobs.extend(jobs);
         if state.sleeping > 0 {
+            self.idle.store(false, Ordering::Relaxed);
             self.changed.notify_all();
         }
     }
@@ -88,6 +96,7 @@ impl<'a> Queue<'a> {
                 state.running -= 1;
             } else if state.running > 0 {
                 state.sleeping += 1;
+                self.idle.store(true, Ordering::Relaxed);
                 state = (self.changed.wait(state)).unwrap_or_else(PoisonError::into_inner);
                 state.sleeping -= 1;
             } else {
@@ -99,9 +108,16 @@ impl<'a> Queue<'a> {
 
     /// How many workers the jobs can occupy.
     fn breadth(&self) -> usize {
-        let jobs = &self.state().jobs;
-        let walks = jobs.iter().any(|job| matches!(job, Job::Walk(_)));
-        if walks { usize::MAX } else { jobs.len() }
+        let widths = |job: &Job| match job {
+            Job::Walk(_) => usize::MAX,
+            Job::Files(_, range) => range.len(),
+            Job::Changed(..) => 1,
+        };
+        self.state()
+            .jobs
+            .iter()
+            .map(widths)
+            .fold(0, usize::saturating_add)
     }
 }
 

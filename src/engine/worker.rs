@@ -4,6 +4,7 @@ use std::io;
 use std::mem;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use bstr::ByteSlice;
@@ -14,7 +15,7 @@ use super::cache::{self, Cache, Entries, Key};
 use super::examine::{Examiner, Outcome, Subject};
 use super::git::{Blobs, Change, Version};
 use super::load::{LargeFile, Loader, MAP_THRESHOLD, decode};
-use super::plan::Job;
+use super::plan::{BATCH, Job};
 use super::pool::{Message, Queue, Room, Turns};
 use super::sys::{self, Dir};
 use super::walk::{Folder, Listing, Opened, Walker};
@@ -103,22 +104,19 @@ impl<'a> Worker<'a> {
                 if !subfolders.is_empty() {
                     (self.shared.queue).push(subfolders.into_iter().map(Job::Walk));
                 }
-                if Job::is_one_batch(&listing) {
-                    self.files(folder, dir, &listing, 0..listing.len());
-                } else {
-                    self.shared
+                match listing.len() {
+                    0 => {}
+                    count @ ..=BATCH => {
+                        self.files(&Arc::new((folder.clone(), listing)), dir, 0..count)
+                    }
+                    _ => self
+                        .shared
                         .queue
-                        .push(Job::batches(folder.clone(), listing));
+                        .push(Job::batches(folder.clone(), listing)),
                 }
             }
             Job::Files(shared, range) => {
-                let (folder, listing) = &**shared;
-                self.files(
-                    folder,
-                    Dir::open(&folder.real_path())?,
-                    listing,
-                    range.clone(),
-                );
+                self.files(shared, Dir::open(&shared.0.real_path())?, range.clone());
             }
             Job::Changed(folder, change, language) => {
                 let name = &change.path[folder.path.len()..];
@@ -151,16 +149,18 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn files(&mut self, folder: &Folder, dir: Dir, listing: &Listing, range: Range<usize>) {
-        if range.is_empty() {
-            return;
-        }
+    fn files(&mut self, shared: &Arc<(Folder, Listing)>, dir: Dir, mut rest: Range<usize>) {
+        let (folder, listing) = &**shared;
         let place = self.place(folder, dir, listing.named);
         let queue = self.shared.queue;
-        for (name, language) in range.map(|index| listing.get(index)) {
-            if queue.is_stopped() {
-                return;
+        while let Some(index) = rest.next().filter(|_| !queue.is_stopped()) {
+            // One folder of bundles can be most of a scan.
+            if !rest.is_empty() && queue.has_idle_workers() {
+                let half = rest.start + rest.len() / 2;
+                queue.push([Job::Files(Arc::clone(shared), half..rest.end)]);
+                rest.end = half;
             }
+            let (name, language) = listing.get(index);
             self.file(folder, name, |worker| {
                 worker.recall_or_read(&place, name, language)
             });

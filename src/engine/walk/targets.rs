@@ -14,7 +14,11 @@ use crate::config::{self, Labels, Project};
 use crate::engine::examine::Matcher;
 use crate::engine::sys::Kind;
 use crate::engine::{Failure, ScanOptions, Scope, Skip, Summary, cache};
+use crate::parallel;
 use crate::rules::CustomRules;
+
+/// Fewer given paths than this are not worth a thread.
+const PATHS_PER_THREAD: usize = 256;
 
 /// A given folder, or the given files of one folder.
 pub struct Target {
@@ -194,12 +198,11 @@ fn group<'a>(paths: &'a [PathBuf], summary: &mut Summary) -> Vec<Group<'a>> {
     }
     let mut groups: Vec<Group<'_>> = Vec::new();
     let mut places = HashMap::default();
-    for path in paths {
-        let kind = fs::metadata(path).map(|metadata| match metadata.file_type() {
-            it if it.is_dir() => Kind::Folder,
-            it if it.is_file() => Kind::File,
-            _ => Kind::Special,
-        });
+    let batches: Vec<_> = paths.chunks(PATHS_PER_THREAD).collect();
+    let kinds = parallel::map(&batches, |batch| {
+        Vec::from_iter(batch.iter().map(|path| kind_of(path)))
+    });
+    for (path, kind) in paths.iter().zip(kinds.into_iter().flatten()) {
         match (kind, path.parent().zip(path.file_name())) {
             (Err(error), _) => summary.fail(Failure::from_io(path.display().to_string(), &error)),
             // Findings below `.` are shown without it.
@@ -216,6 +219,14 @@ fn group<'a>(paths: &'a [PathBuf], summary: &mut Summary) -> Vec<Group<'a>> {
         }
     }
     groups
+}
+
+fn kind_of(path: &Path) -> io::Result<Kind> {
+    Ok(match fs::metadata(path)?.file_type() {
+        it if it.is_dir() => Kind::Folder,
+        it if it.is_file() => Kind::File,
+        _ => Kind::Special,
+    })
 }
 
 fn or_current(path: &Path) -> &Path {
