@@ -92,6 +92,7 @@ const LANGUAGES: &[Row] = &[
         }
         .with(Traits::BARE_TUPLES)
         .with(Traits::CAPITAL_MEMBERS)
+        .with(Traits::BRACED_LITERALS)
         .with(Traits::TYPE_AFTER_SPACE),
     },
     Row {
@@ -135,6 +136,7 @@ const LANGUAGES: &[Row] = &[
         }
         .with(JAVA_LIKE)
         .with(Traits::CAPITAL_MEMBERS)
+        .with(Traits::BRACED_LITERALS)
         .with(Traits::DIRECTIVES)
         .with(Traits::FAT_ARROW_LAMBDAS),
     },
@@ -157,7 +159,6 @@ const LANGUAGES: &[Row] = &[
         .with(Traits::SYMBOLS_AND_HEREDOCS)
         .with(Traits::COMMAND_CALLS)
         .with(Traits::TRAILING_LAMBDAS)
-        .with(Traits::PIPE_LAMBDAS)
         .with(Traits::IMPLICIT_RETURN)
         .with(Traits::IMPLICIT_DECLARATIONS)
         .with(Traits::BARE_TUPLES),
@@ -191,6 +192,7 @@ const LANGUAGES: &[Row] = &[
         }
         .with(Traits::NESTED_COMMENTS)
         .with(Traits::FENCED_STRINGS)
+        .with(Traits::ORDERED_LABELS)
         .with(Traits::TRAILING_LAMBDAS)
         .with(Traits::IMPLICIT_RETURN)
         .with(Traits::IMPLICIT_THIS),
@@ -225,6 +227,8 @@ const LANGUAGES: &[Row] = &[
         .with(Traits::NESTED_COMMENTS)
         .with(Traits::FENCED_STRINGS)
         .with(Traits::MACROS_AND_LIFETIMES)
+        .with(Traits::BRACED_LITERALS)
+        .with(Traits::TRY_OPERATOR)
         .with(Traits::PIPE_LAMBDAS)
         .with(Traits::IMPLICIT_RETURN)
         .with(Traits::SEMICOLONS),

@@ -4,11 +4,14 @@
 //! nesting costs no recursion.
 
 mod blocks;
+mod comments;
 mod language;
 mod markup;
 mod masks;
 mod operators;
 mod plain;
+mod quoteless;
+mod recovery;
 mod strings;
 mod syntax;
 #[cfg(test)]
@@ -18,11 +21,10 @@ mod token;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use memchr::{memchr, memchr2};
-
 pub use language::Language;
 use masks::Masks;
 use plain::Starts;
+use recovery::Checkpoint;
 use strings::Literal;
 pub use syntax::{Blocks, Holes, Host, Quote, Syntax, Traits};
 pub use token::{At, Flags, Kind, Token};
@@ -108,15 +110,6 @@ enum Inside {
     Text(Literal),
     Tag,
     Children,
-}
-
-/// Where to go back to if the string or element that began here never ends.
-#[derive(Clone, Copy)]
-struct Checkpoint {
-    opener: usize,
-    tokens: usize,
-    comments: usize,
-    frames: usize,
 }
 
 struct Lexer<'a> {
@@ -310,45 +303,6 @@ impl<'a> Lexer<'a> {
         true
     }
 
-    fn line_comment(&mut self) -> bool {
-        let mut end = self.end_of_line(self.position);
-        if self.syntax.host == Host::Php {
-            let line = &self.source[self.position..end];
-            end = memchr::memmem::find(line, b"?>").map_or(end, |at| self.position + at);
-        }
-        self.comment_until(end)
-    }
-
-    fn block_comment(&mut self) -> bool {
-        let (source, nests) = (self.source, self.syntax.has(Traits::NESTED_COMMENTS));
-        let (mut depth, mut from) = (1, self.position + 2);
-        while let Some(found) = memchr(b'/', &source[from..]) {
-            let slash = from + found;
-            from = slash + 1;
-            if found > 0 && source[slash - 1] == b'*' {
-                depth -= 1;
-                if depth == 0 {
-                    return self.comment_until(from);
-                }
-            } else if nests && source.get(from) == Some(&b'*') {
-                depth += 1;
-                from += 1;
-            }
-        }
-        // Half-written: the code below is still worth reading.
-        if self.spend(source.len() - self.position) {
-            self.line_comment()
-        } else {
-            self.comment_until(source.len())
-        }
-    }
-
-    fn comment_until(&mut self, end: usize) -> bool {
-        self.out.comments.push(self.position..end);
-        self.position = end;
-        true
-    }
-
     #[inline]
     fn closing_bracket(&mut self, byte: u8) {
         let frames = &self.out.frames;
@@ -418,51 +372,6 @@ impl<'a> Lexer<'a> {
             }
             self.close(0);
         }
-    }
-
-    /// Notes that a string or element begins here, unless one is open already.
-    fn mark_opener(&mut self) {
-        if self.open_checkpoint().is_none() {
-            self.checkpoint = Some(Checkpoint {
-                opener: self.position,
-                tokens: self.out.tokens.len(),
-                comments: self.out.comments.len(),
-                frames: self.out.frames.len(),
-            });
-        }
-    }
-
-    fn open_checkpoint(&self) -> Option<Checkpoint> {
-        self.checkpoint.filter(|checkpoint| {
-            let frame = self.out.frames.get(checkpoint.frames);
-            frame.is_some_and(|frame| frame.open as usize == checkpoint.tokens)
-        })
-    }
-
-    /// Goes back to the outermost open string or element, which has proved to be broken.
-    fn retry(&mut self) -> bool {
-        let Some(checkpoint) = self.open_checkpoint() else {
-            return false;
-        };
-        self.checkpoint = None;
-        let repeated = checkpoint.opener == self.broken_opener;
-        if repeated || !self.spend(self.position.saturating_sub(checkpoint.opener)) {
-            return false;
-        }
-        let opener = self.out.tokens[checkpoint.tokens];
-        (self.parent, self.next_flags) = (opener.parent, opener.flags);
-        self.out.tokens.truncate(checkpoint.tokens);
-        self.out.comments.truncate(checkpoint.comments);
-        self.out.frames.truncate(checkpoint.frames);
-        (self.position, self.broken_opener) = (checkpoint.opener, checkpoint.opener);
-        self.line_start = self.line_start.min(self.position);
-        self.after_heredocs = None;
-        true
-    }
-
-    fn spend(&mut self, bytes: usize) -> bool {
-        self.retry_budget = self.retry_budget.saturating_sub(bytes);
-        self.retry_budget > 0
     }
 
     /// Whether a value, not an operator, is due: what tells a regex from a division and JSX from less-than.
@@ -541,10 +450,5 @@ impl<'a> Lexer<'a> {
     fn count(&self, ahead: usize, test: impl Fn(u8) -> bool) -> usize {
         let rest = self.source.get(self.position + ahead..).unwrap_or_default();
         rest.iter().take_while(|&&byte| test(byte)).count()
-    }
-
-    fn end_of_line(&self, from: usize) -> usize {
-        let rest = self.source.get(from..).unwrap_or_default();
-        memchr2(b'\n', b'\r', rest).map_or(self.source.len(), |found| from + found)
     }
 }

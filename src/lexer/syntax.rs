@@ -60,7 +60,7 @@ bitflags::bitflags! {
         const FAT_ARROW_LAMBDAS = 1 << 11;
         /// `x -> ...`.
         const THIN_ARROW_LAMBDAS = 1 << 12;
-        /// `|x| ...`.
+        /// `|x| ...`, outside a block.
         const PIPE_LAMBDAS = 1 << 13;
         /// `call { ... }`.
         const TRAILING_LAMBDAS = 1 << 14;
@@ -80,10 +80,16 @@ bitflags::bitflags! {
         const BARE_TUPLES = 1 << 21;
         /// Printing an object usually prints its fields.
         const PRINTS_FIELDS = 1 << 22;
-        /// Fields are capitalised as types are, and `Type { ... }` builds a value.
+        /// Fields are capitalised as types are.
         const CAPITAL_MEMBERS = 1 << 23;
         /// Braces are only ever dictionaries, and conditions follow their value: `a if b else c`.
         const INDENTED = 1 << 24;
+        /// `Type { ... }` builds a value.
+        const BRACED_LITERALS = 1 << 25;
+        /// `value?` passes an error up, and is no ternary.
+        const TRY_OPERATOR = 1 << 26;
+        /// Arguments have labels, but are still passed in order.
+        const ORDERED_LABELS = 1 << 27;
     }
 }
 

@@ -1,7 +1,8 @@
 //! The value of a call.
 
 use super::Flow;
-use super::code::{Call, Span};
+use super::call_shapes::Call;
+use super::code::Span;
 use super::demand::Question;
 use super::functions::FunctionId;
 use super::value::{Action, Grade, Nature, Taint, Value};
@@ -9,6 +10,28 @@ use crate::lexer::{At, Kind, Traits};
 use crate::rules::vocabulary::{Lists, Meaning, Owner};
 use crate::rules::words::Words;
 use crate::rules::{DataKind, SinkKind};
+
+/// One call, with what each kind of call asks about it.
+struct Site<'c> {
+    name: At,
+    meaning: Meaning,
+    call: &'c Call,
+    /// Where its chain begins.
+    start: At,
+    /// The value of its receiver, if it has one.
+    receiver: Option<Value>,
+    first_argument: Option<Span>,
+}
+
+impl Site<'_> {
+    fn from(&self) -> Value {
+        self.receiver.unwrap_or_default()
+    }
+
+    fn path(&self) -> Span {
+        self.start..self.name + 1
+    }
+}
 
 impl<'a> Flow<'a> {
     /// A call, or a literal such as `Event{Name: x}`, which serves as one.
@@ -18,8 +41,7 @@ impl<'a> Flow<'a> {
             .call(name)
             .filter(|call| call.end <= end || call.arguments.start < end);
         let brace = call.as_ref().map_or(name + 1, |call| call.end);
-        let has_literals = code.has(Traits::CAPITAL_MEMBERS | Traits::MACROS_AND_LIFETIMES);
-        if has_literals
+        if code.has(Traits::BRACED_LITERALS)
             && brace < end
             && code.kind(brace) == Kind::Brace
             && code.is_capitalised(name)
@@ -55,144 +77,130 @@ impl<'a> Flow<'a> {
         call: &Call,
         start: At,
     ) -> Value {
-        let code = self.code;
-        let meaning = self.meaning(name);
-        let from = receiver.unwrap_or_default();
-        let on_sanitizer = code
-            .receivers(name)
-            .take(3)
-            .any(|at| self.meaning(at).is(Lists::SANITIZERS));
+        let site = Site {
+            name,
+            meaning: self.meaning(name),
+            call,
+            start,
+            receiver,
+            first_argument: self.code.items(call.arguments.clone()).next(),
+        };
+        (self.settled_by_name(&site))
+            .or_else(|| self.read_by_key(&site))
+            .or_else(|| self.reply(name, call))
+            .or_else(|| self.fetched(name, site.first_argument.clone()?))
+            .or_else(|| self.defined_here(&site))
+            .or_else(|| self.picked(&site))
+            .unwrap_or_else(|| self.library_result(&site))
+    }
+
+    /// A call that masks, counts or transcribes, whatever it is given.
+    fn settled_by_name(&mut self, site: &Site) -> Option<Value> {
+        let (code, meaning, from) = (self.code, site.meaning, site.from());
+        let on_sanitizer =
+            (code.receivers(site.name).take(3)).any(|at| self.meaning(at).is(Lists::SANITIZERS));
         let on_masked =
             from.nature == Nature::Safe && from.is_safe() && !meaning.is(Lists::CARRIERS);
         let stays_masked = (on_sanitizer || on_masked) && !meaning.is(Lists::REVEALERS);
         if meaning.is(Lists::SANITIZERS) || stays_masked {
-            return Value::of(Nature::Safe);
+            return Some(Value::of(Nature::Safe));
         }
         // Where tests end in `?`, `includes` loads records.
-        let is_query = code.has(Traits::COMMAND_CALLS) && code.text(name) == b"includes";
+        let is_query = code.has(Traits::COMMAND_CALLS) && code.text(site.name) == b"includes";
         if (meaning.is(Lists::MEASURES | Lists::FLAG_PREFIXES) && !is_query)
-            || code.text(name).ends_with(b"?")
+            || code.text(site.name).ends_with(b"?")
         {
             // The members of a type, such as its `FullName`, are no person's.
-            return Value {
+            return Some(Value {
                 owner: Owner::Thing,
                 ..Value::of(Nature::Measured)
-            };
+            });
         }
-        let path = start..name + 1;
-        if self.in_health_code && meaning.is(Lists::TRANSCRIBERS) {
-            return self.source(
+        (self.in_health_code && meaning.is(Lists::TRANSCRIBERS)).then(|| {
+            self.source(
                 DataKind::Clinical,
                 Owner::Clinical,
-                name,
-                Action::Named(path),
-            );
-        }
-        let first = code.items(call.arguments.clone()).next();
-        if meaning.is(Lists::GETTERS)
-            && let Some(key) = first
-                .clone()
-                .filter(|key| key.len() == 1 && code.kind(key.start) == Kind::Text)
+                site.name,
+                Action::Named(site.path()),
+            )
+        })
+    }
+
+    /// `row.get("dob")` and `getattr(row, "dob")`.
+    fn read_by_key(&mut self, site: &Site) -> Option<Value> {
+        let (code, first) = (self.code, site.first_argument.clone()?);
+        if let Some(receiver) = site.receiver
+            && site.meaning.is(Lists::GETTERS)
+            && first.len() == 1
+            && code.kind(first.start) == Kind::Text
+            && !code.text(first.start).contains(&b'/')
         {
-            let is_route = code.text(key.start).contains(&b'/');
-            if receiver.is_some() && !is_route {
-                return self.select(from, code.text(key.start), start..key.end);
-            }
+            return Some(self.select(receiver, code.text(first.start), site.start..first.end));
         }
-        if code.text(name) == b"getattr"
-            && let Some(object) = first
-                .clone()
-                .filter(|object| code.kind(object.end + 1) == Kind::Text)
-        {
-            let value = self.expression(object.clone());
-            return self.select(
-                value,
-                code.text(object.end + 1),
-                object.end + 1..object.end + 2,
-            );
+        let key = first.end + 1;
+        (code.text(site.name) == b"getattr" && code.kind(key) == Kind::Text).then(|| {
+            let object = self.expression(first);
+            self.select(object, code.text(key), key..key + 1)
+        })
+    }
+
+    fn defined_here(&mut self, site: &Site) -> Option<Value> {
+        let result = self.own_result(site.name, site.call.arguments.clone())?;
+        Some(match result.nature {
+            Nature::Unknown => self.with_callee(result, site),
+            _ => result,
+        })
+    }
+
+    /// `rows.find(...)` and `number.slice(-4)`.
+    fn picked(&self, site: &Site) -> Option<Value> {
+        let from = site.receiver.filter(|_| site.meaning.is(Lists::PICKERS))?;
+        let is_number =
+            (from.taint(Grade::Sure)).is_some_and(|taint| taint.kind < DataKind::Clinical);
+        if is_number && self.code.keeps_last_four(site.call.arguments.clone()) {
+            return Some(Value::of(Nature::Safe));
         }
-        if let Some(reply) = self
-            .reply(name, call)
-            .or_else(|| self.fetched(name, first.clone()?))
-        {
-            return reply;
-        }
-        if let Some(result) = self.own_result(name, call.arguments.clone()) {
-            return if result.nature == Nature::Unknown {
-                self.with_callee(result, name, from.owner, path)
-            } else {
-                result
-            };
-        }
-        if meaning.is(Lists::PICKERS)
-            && code.keeps_last_four(call.arguments.clone())
-            && from
-                .taint(Grade::Sure)
-                .is_some_and(|taint| taint.kind < DataKind::Clinical)
-        {
-            return Value::of(Nature::Safe);
-        }
-        if receiver.is_some()
-            && meaning.is(Lists::PICKERS)
-            && from.owner != Owner::PatientStore
-            && from.nature != Nature::Harmless
-        {
-            return from;
-        }
-        let passes_on = Lists::CARRIERS | Lists::NEUTRAL | Lists::PARTS;
+        (from.owner != Owner::PatientStore && from.nature != Nature::Harmless).then_some(from)
+    }
+
+    /// A function that the file does not define.
+    fn library_result(&mut self, site: &Site) -> Value {
+        let (code, meaning, call, from) = (self.code, site.meaning, site.call, site.from());
         let is_literal =
             code.kind(call.arguments.start - 1) == Kind::Brace && !call.arguments.is_empty();
-        let constructs = code.is_constructed(start)
+        let constructs = code.is_constructed(site.start)
             || is_literal
-            || (code.is_capitalised(name) && !code.has(Traits::CAPITAL_MEMBERS));
-        let passes_on = meaning.is(passes_on) || constructs;
-        let mut arguments = match from
-            .literal
-            .filter(|&at| code.kind(at) == Kind::Text && from.nature == Nature::Constant)
-        {
+            || (code.is_capitalised(site.name) && !code.has(Traits::CAPITAL_MEMBERS));
+        let passes_on = meaning.is(Lists::CARRIERS | Lists::NEUTRAL | Lists::PARTS) || constructs;
+        let format = (from.literal)
+            .filter(|&at| code.kind(at) == Kind::Text && from.nature == Nature::Constant);
+        let arguments = match format {
             Some(format) if meaning.is(Lists::CARRIERS) => {
                 self.formatted(format, call.arguments.clone())
             }
             _ if passes_on || self.may_call_a_model => self.list(call.arguments.clone()),
             _ => Value::default(),
         };
-        let lambda = call.lambda.or(first
-            .as_ref()
-            .map(|first| first.start + At::from(code.word(first.start) == b"async")));
-        if let Some(lambda) = lambda.and_then(|at| self.lambda_at(at)) {
-            let result = self.ask(Question::Result(lambda));
-            if meaning.is(Lists::MAPPERS) {
-                return result;
-            }
-            arguments = self.fields.join(arguments, result);
-        }
-        if meaning.is(Lists::MAPPERS)
-            && first
-                .as_ref()
-                .is_some_and(|all| code.text(all.start) == b"*")
+        let lambda_result = self.lambda_result(site);
+        if let Some(mapped) = meaning
+            .is(Lists::MAPPERS)
+            .then(|| lambda_result.or_else(|| self.mapped(site)))
+            .flatten()
         {
-            return from;
+            return mapped;
         }
-        if meaning.is(Lists::MAPPERS)
-            && let Some(key) = first.clone().filter(|key| key.len() > 1)
-        {
-            // `map(&:name)` and `map(Patient::getName)`.
-            if code.kind(key.end - 1) == Kind::Text || code.is_member(key.end - 1) {
-                return self.select(from, code.text(key.end - 1), start..key.end);
-            }
-        }
-        let is_accessor = call.arguments.is_empty() && call.lambda.is_none() && receiver.is_some();
-        let mut value = if is_accessor
+        let arguments =
+            lambda_result.map_or(arguments, |result| self.fields.join(arguments, result));
+        let is_accessor =
+            call.arguments.is_empty() && call.lambda.is_none() && site.receiver.is_some();
+        if is_accessor
             && !meaning.is(Lists::LOADERS | Lists::CARRIERS | Lists::ACTIONS)
             && from.owner != Owner::PatientStore
         {
-            let owner = if from.owner == Owner::Description {
-                Owner::Unknown
-            } else {
-                from.owner
-            };
-            return self.select(Value { owner, ..from }, code.text(name), path);
-        } else if passes_on {
+            let owner = from.owner.of_a_result();
+            return self.select(Value { owner, ..from }, code.text(site.name), site.path());
+        }
+        let value = if passes_on {
             self.carried(from, arguments, meaning)
         } else if meaning.is(Lists::HARMLESS | Lists::IDS) {
             Value {
@@ -204,6 +212,31 @@ impl<'a> Flow<'a> {
             both.absorb(&arguments);
             both.through_unknown()
         };
+        let value = self.loaded(value, site);
+        self.with_callee(value, site)
+    }
+
+    fn lambda_result(&mut self, site: &Site) -> Option<Value> {
+        let first = site.first_argument.as_ref().map(|first| first.start);
+        let first = first.map(|at| at + At::from(self.code.word(at) == b"async"));
+        let lambda = self.lambda_at(site.call.lambda.or(first)?)?;
+        Some(self.ask(Question::Result(lambda)))
+    }
+
+    /// `select("*")`, `map(&:name)` and `map(Patient::getName)`.
+    fn mapped(&mut self, site: &Site) -> Option<Value> {
+        let (code, key) = (self.code, site.first_argument.clone()?);
+        if code.text(key.start) == b"*" {
+            return Some(site.from());
+        }
+        let last = key.end - 1;
+        (key.len() > 1 && (code.kind(last) == Kind::Text || code.is_member(last)))
+            .then(|| self.select(site.from(), code.text(last), site.start..key.end))
+    }
+
+    /// Adds what a call brings in from outside the file.
+    fn loaded(&mut self, mut value: Value, site: &Site) -> Value {
+        let (code, meaning, call) = (self.code, site.meaning, site.call);
         // `useState(null)` only starts out empty, and what is read from a harmless path may be anything.
         let starts_empty = value.nature == Nature::Constant
             && value.literal.is_none()
@@ -211,20 +244,18 @@ impl<'a> Flow<'a> {
         if starts_empty || (meaning.is(Lists::LOADERS) && !value.is_safe()) {
             value.nature = Nature::Unknown;
         }
-        if from.owner == Owner::PatientStore
-            && !meaning.is(Lists::READERS)
-            && code.has(Traits::IMPLICIT_DECLARATIONS)
-        {
-            value.owner = from.owner;
+        if site.from().owner == Owner::PatientStore {
+            if meaning.is(Lists::FINDERS) {
+                let found = Action::Named(site.path());
+                value = self.source(DataKind::PatientRecord, Owner::Patient, site.name, found);
+            } else if !meaning.is(Lists::READERS) && code.has(Traits::IMPLICIT_DECLARATIONS) {
+                value.owner = Owner::PatientStore;
+            }
         }
-        if from.owner == Owner::PatientStore && meaning.is(Lists::FINDERS) {
-            let found = Action::Named(path.clone());
-            value = self.source(DataKind::PatientRecord, Owner::Patient, name, found);
+        if meaning.is(Lists::READERS) && code.kind(site.name + 1) == Kind::Less {
+            value = self.with_type(value, site.name + 2..call.arguments.start - 1);
         }
-        if meaning.is(Lists::READERS) && code.kind(name + 1) == Kind::Less {
-            value = self.with_type(value, name + 2..call.arguments.start - 1);
-        }
-        self.with_callee(value, name, from.owner, path)
+        value
     }
 
     /// The result of a call that is itself where sensitive data comes from.
@@ -267,8 +298,8 @@ impl<'a> Flow<'a> {
     }
 
     /// Adds what a function's name says of its result: `fetchPatient` gives one, and `sendEmail` does not.
-    fn with_callee(&mut self, value: Value, name: At, owner: Owner, path: Span) -> Value {
-        let meaning = self.meaning(name);
+    fn with_callee(&mut self, value: Value, site: &Site) -> Value {
+        let (name, meaning) = (site.name, site.meaning);
         let is_bare_noun = meaning.is_plain_term
             && (self.code.is_capitalised(name) || self.code.kind(name + 2) == Kind::Close);
         if !(meaning.is(Lists::READERS) || is_bare_noun)
@@ -277,11 +308,6 @@ impl<'a> Flow<'a> {
         {
             return value;
         }
-        let owner = if owner == Owner::Description {
-            Owner::Unknown
-        } else {
-            owner
-        };
         let named = meaning.data.is_some() || meaning.owned.is_some();
         self.with_name(
             Value {
@@ -289,8 +315,8 @@ impl<'a> Flow<'a> {
                 ..value
             },
             meaning,
-            owner,
-            path,
+            site.from().owner.of_a_result(),
+            site.path(),
         )
     }
 

@@ -37,7 +37,7 @@ impl<'a> Flow<'a> {
             match (kind, word) {
                 // What stands before `?` or `&&` only decides.
                 (Kind::Question, _)
-                    if code.has(Traits::MACROS_AND_LIFETIMES) || code.word(at - 1) == b"try" => {}
+                    if code.has(Traits::TRY_OPERATOR) || code.word(at - 1) == b"try" => {}
                 (Kind::Question, _) => {
                     (result, branch) = (
                         if code.word(span.start).is_empty() || !self.follows_colon(span.start..at) {

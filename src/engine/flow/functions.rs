@@ -123,8 +123,8 @@ fn starting_kinds(syntax: &Syntax) -> u64 {
         (Kind::FatArrow, Traits::FAT_ARROW_LAMBDAS),
         (Kind::ThinArrow, Traits::THIN_ARROW_LAMBDAS),
         (Kind::Brace, Traits::TRAILING_LAMBDAS),
-        (Kind::Pipe, Traits::MACROS_AND_LIFETIMES),
-        (Kind::Or, Traits::MACROS_AND_LIFETIMES),
+        (Kind::Pipe, Traits::PIPE_LAMBDAS),
+        (Kind::Or, Traits::PIPE_LAMBDAS),
     ];
     let bits = kinds.map(|(kind, traits)| u64::from(syntax.has(traits)) << kind as u8);
     bits.into_iter().sum()
@@ -191,9 +191,7 @@ impl Finder<'_> {
                 self.lambda(at - 1, at - 1..at, at + 1);
             }
             Kind::Brace if code.has(Traits::TRAILING_LAMBDAS) => self.braced_lambda(at),
-            Kind::Pipe | Kind::Or if code.has(Traits::MACROS_AND_LIFETIMES) => {
-                self.piped_lambda(at)
-            }
+            Kind::Pipe | Kind::Or if code.has(Traits::PIPE_LAMBDAS) => self.piped_lambda(at),
             _ => {}
         }
     }

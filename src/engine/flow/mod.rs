@@ -4,6 +4,8 @@
 //! `chains`, `calls` and `reads` answer by asking about the parts; `demand` remembers each answer. Code that no
 //! sink depends on is never evaluated.
 
+mod bindings;
+mod call_shapes;
 mod calls;
 mod chains;
 mod clients;
@@ -17,6 +19,7 @@ mod labels;
 mod names;
 mod parameters;
 mod reads;
+mod requests;
 mod sinks;
 mod test_paths;
 mod value;

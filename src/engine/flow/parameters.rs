@@ -214,9 +214,8 @@ impl Flow<'_> {
             .find(|&(key, _)| code.text(key) == code.text(name));
         let span = named.map(|(_, span)| span).or_else(|| {
             let item = items().nth(position)?;
-            // Swift labels its arguments, but still passes them in order.
             match self.keyed(item.clone()) {
-                Some((_, span)) => Some(span).filter(|_| code.has(Traits::FENCED_STRINGS)),
+                Some((_, span)) => Some(span).filter(|_| code.has(Traits::ORDERED_LABELS)),
                 None => Some(item),
             }
         })?;
