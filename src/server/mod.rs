@@ -36,8 +36,6 @@ scan_pii, develop against make_synthetic_twin, and compute on the real file with
 A result with `complete: false` is not a clean one.";
 
 const SIGNAL_POLL: Duration = Duration::from_millis(200);
-/// How long calls in flight may go on once the client has closed its end.
-const LAST_CALLS: Duration = Duration::from_secs(1);
 
 /// What all calls share.
 struct State {
@@ -72,7 +70,6 @@ pub fn serve(roots: Roots, patience: Duration, stop: &AtomicBool) -> Result<()> 
         // A stopped call still answers, and the conversation ends with the last answer.
         let wind_down = async {
             closed.await;
-            tokio::time::sleep(LAST_CALLS).await;
             state.workers.stop_all().await;
             std::future::pending().await
         };

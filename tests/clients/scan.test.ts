@@ -29,10 +29,11 @@ test("a missing path is a named error, never an empty array", async (t) => {
   assert.match(texts[0], /incomplete.*gone/);
 });
 
-test("a folder with no supported file gives a sentence, never an empty array", async (t) => {
+test("a folder with no supported file says so beside its empty array", async (t) => {
   const server = await new Project({ "a.cob": LEAK }).serve(t);
   const { texts, isError } = await server.call("scan_code", { path: "." });
-  assert.deepEqual([isError, texts[0]], [false, "No supported source file was found, so nothing was scanned."]);
+  assert.deepEqual([isError, texts[0]], [false, "[]"]);
+  assert.match(texts[1] ?? "", /No supported source file was found, so nothing was scanned/);
 });
 
 for (const wait of ["30", "0"]) {

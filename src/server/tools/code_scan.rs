@@ -112,7 +112,7 @@ impl CodeScan {
         let summary = &page.head.summary;
         let scan = &summary.totals.scan;
         // An empty array must only ever mean complete and clean.
-        let is_whole = scan.complete && scan.files_scanned > 0 && cursor.offset == 0;
+        let is_whole = scan.complete && cursor.offset == 0;
         let first = match page.findings.is_empty() && !is_whole {
             true => summary.status.clone(),
             false => serde_json::to_string(&page.findings)?,
