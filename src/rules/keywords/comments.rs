@@ -26,6 +26,7 @@ impl<'a> Comments<'a> {
         }
     }
 
+    /// A yes is remembered to the comment's end. A no may cost a read of the rest of the text.
     pub fn hold(&mut self, at: usize) -> bool {
         if at >= self.end {
             self.end = self.end_of_comment(at).unwrap_or(0);

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use super::CustomRules;
 use crate::automaton::filter::Filter;
@@ -99,13 +99,14 @@ impl Keywords {
         }
         if seen.is_candidate() && !seen.signs.contains(Signs::SURE_DATA) {
             seen.signs -= Signs::DATA;
-            let (mut in_code, mut judged) = (in_code(), HashSet::default());
+            let (mut in_code, mut judged) = (in_code(), HashMap::default());
             self.search(&self.data, EVERY_GROUP, file, &mut seen, |term| {
                 let name = name_around(text, term.clone());
                 // At a name's end it may be a label, or have its noun in the next name.
                 let ends_name = term.end == name.end;
                 let name = &text[name];
-                in_code(term) && (ends_name || judged.insert(name) && is_data(name))
+                // Asked last, so that it is asked once for each comment: its first yes ends the search.
+                (ends_name || *judged.entry(name).or_insert_with(|| is_data(name))) && in_code(term)
             });
         }
         seen
