@@ -10,12 +10,13 @@ const FEW_SPELLINGS: usize = 48;
 /// The letters of a word that make its head.
 const HEAD: usize = 3;
 const HEAD_BITS: u32 = 14;
+const QUAD_BITS: u32 = 14;
 /// The most letters of a keyword that count.
 const LONGEST_SPELLING: usize = 15;
 
 #[derive(Debug, Clone)]
 pub struct Beginnings {
-    pub groups: Groups,
+    pub sieve: Sieve,
     /// By a hash of the head, which letters every keyword with that head has.
     windows: Box<[Window; 1 << HEAD_BITS]>,
     /// A Bloom filter of each keyword's head and window: two bits of one word for each.
@@ -23,7 +24,7 @@ pub struct Beginnings {
 }
 
 impl Beginnings {
-    pub fn of(phrases: &[impl AsRef<[u8]>]) -> Self {
+    pub fn of(phrases: &[impl AsRef<[u8]>], has_wide_lookups: bool) -> Self {
         let mut spellings = Vec::new();
         for phrase in phrases {
             Spelling::default().complete(phrase.as_ref(), &mut spellings);
@@ -31,7 +32,7 @@ impl Beginnings {
         spellings.sort_unstable();
         spellings.dedup();
         let mut beginnings = Self {
-            groups: Groups::of(&spellings),
+            sieve: Sieve::of(&spellings, has_wide_lookups),
             windows: Box::new([Window::ending_at(LONGEST_SPELLING); _]),
             hashes: Box::new([0; _]),
         };
@@ -70,7 +71,12 @@ fn eight_from(word: &[u8; LOOKAHEAD], start: usize) -> u64 {
 #[inline(always)]
 fn hash_head(word: &[u8; LOOKAHEAD]) -> usize {
     let head = eight_from(word, 0) as u32 & ((1 << (8 * HEAD)) - 1);
-    (head.wrapping_mul(0x9e37_79b1) >> (32 - HEAD_BITS)) as usize
+    hash_to(HEAD_BITS, head)
+}
+
+#[inline(always)]
+fn hash_to(bits: u32, letters: u32) -> usize {
+    (letters.wrapping_mul(0x9e37_79b1) >> (32 - bits)) as usize
 }
 
 /// The last eight letters of a beginning, or all of a shorter one: three bits for the letters skipped, and
@@ -93,22 +99,55 @@ impl Window {
     }
 }
 
-/// For each of a word's first pairs of letters, by its hash: which of eight groups of keywords allow it.
+/// By their hash, the first four letters that a keyword may have.
 #[derive(Debug, Clone)]
-pub enum Groups {
-    /// By the low four bits of the hash. Each table is repeated to fill a vector.
-    Few(Box<[[u8; 64]; Self::PAIRS]>),
-    Many(Box<[[u8; 128]; Self::PAIRS]>),
+pub struct Quads(Box<[bool; 1 << QUAD_BITS]>);
+
+impl Quads {
+    fn of(spellings: &[Spelling]) -> Self {
+        let mut table = Box::new([false; _]);
+        for word in spellings.iter().flat_map(Spelling::with_whole_head) {
+            let [first, second, third, ..] = word.letters;
+            for fourth in word.allowed_at(3) {
+                table[Self::hash([first, second, third, fourth])] = true;
+            }
+        }
+        Self(table)
+    }
+
+    #[inline(always)]
+    pub fn allow(&self, letters: [u8; 4]) -> bool {
+        self.0[Self::hash(letters)]
+    }
+
+    #[inline(always)]
+    fn hash(letters: [u8; 4]) -> usize {
+        hash_to(QUAD_BITS, u32::from_le_bytes(letters))
+    }
 }
 
-impl Groups {
+/// The first and cheapest test of a word start.
+///
+/// A table of pairs says, for a pair of letters by its hash, which of eight groups of keywords allow it.
+#[derive(Debug, Clone)]
+pub enum Sieve {
+    /// By the low four bits of the hash. Each table is repeated to fill a vector.
+    FewPairs(Box<[[u8; 64]; Self::PAIRS]>),
+    ManyPairs(Box<[[u8; 128]; Self::PAIRS]>),
+    /// One word at a time is faster than a table of 128 that a processor reads in pieces.
+    Quads(Quads),
+}
+
+impl Sieve {
     pub const PAIRS: usize = 4;
 
-    fn of(sorted: &[Spelling]) -> Self {
+    fn of(sorted: &[Spelling], has_wide_lookups: bool) -> Self {
         if sorted.len() <= FEW_SPELLINGS {
-            Self::Few(Self::tables(sorted, 16))
+            Self::FewPairs(Self::tables(sorted, 16))
+        } else if has_wide_lookups {
+            Self::ManyPairs(Self::tables(sorted, 128))
         } else {
-            Self::Many(Self::tables(sorted, 128))
+            Self::Quads(Quads::of(sorted))
         }
     }
 

@@ -1,7 +1,7 @@
 //! Finds the few places where a keyword could begin.
 //!
-//! Vector compares give the word starts, 64 bytes at a time, and vector look-ups drop those whose
-//! first pairs of letters fit no group of keywords. A hash of a longer beginning rejects most of the rest.
+//! Vector compares give the word starts, 64 bytes at a time, and a sieve drops those whose first letters fit no
+//! keyword. A hash of a longer beginning rejects most of the rest.
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
@@ -9,12 +9,12 @@ use std::ops::ControlFlow;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::beginnings::{Beginnings, Groups, LOOKAHEAD, NO_LETTER};
+use super::beginnings::{Beginnings, LOOKAHEAD, NO_LETTER, Quads, Sieve};
 
 const BLOCK: usize = 64;
 /// Bytes handled between two rounds of callbacks.
 const CHUNK: usize = 32 * BLOCK;
-/// Word starts that are written at once, whether or not the block has as many.
+/// Word starts that are handled at once, whether or not the block has as many.
 const BURST: usize = 4;
 
 /// What one chunk is turned into.
@@ -52,7 +52,7 @@ pub struct Filter {
 impl Filter {
     /// A space in a phrase stands for nothing, or for one byte that is no letter.
     pub fn new(phrases: &[impl AsRef<[u8]>], level: Level) -> Self {
-        let beginnings = Beginnings::of(phrases);
+        let beginnings = Beginnings::of(phrases, has_wide_lookups(level));
         Self { level, beginnings }
     }
 
@@ -90,9 +90,13 @@ impl Filter {
             starts,
         } = scratch;
         let masks = &mut masks[..text.1.len().min(CHUNK).div_ceil(BLOCK)];
-        match &self.beginnings.groups {
-            Groups::Few(tables) => word_starts(simd, tables, text, letters, masks),
-            Groups::Many(tables) => word_starts(simd, tables, text, letters, masks),
+        match &self.beginnings.sieve {
+            Sieve::FewPairs(tables) => word_starts(simd, tables, text, letters, masks),
+            Sieve::ManyPairs(tables) => word_starts(simd, tables, text, letters, masks),
+            Sieve::Quads(quads) => {
+                word_starts::<S, 0, 0>(simd, &[], text, letters, masks);
+                keep_allowed(quads, letters, masks);
+            }
         }
         let count = positions(masks, starts);
         let mut kept = 0;
@@ -113,14 +117,25 @@ impl Filter {
     }
 }
 
+/// Whether one instruction looks bytes up in a table of 128.
+#[cfg(target_arch = "x86_64")]
+fn has_wide_lookups(level: Level) -> bool {
+    level.as_avx512().is_some()
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn has_wide_lookups(_: Level) -> bool {
+    false
+}
+
 /// Marks the word starts whose first pairs of letters are all allowed by one group, in as many blocks as there
 /// are masks. Writes the letters of those blocks and of the next.
 ///
 /// A word starts after a non-letter, and at a capital that has a small letter on either side.
 #[inline(always)]
-fn word_starts<S: Simd, const LANES: usize>(
+fn word_starts<S: Simd, const LANES: usize, const PAIRS: usize>(
     simd: S,
-    tables: &[[u8; LANES]; Groups::PAIRS],
+    tables: &[[u8; LANES]; PAIRS],
     (before, text): (u8, &[u8]),
     letters: &mut [u8; CHUNK + BLOCK],
     masks: &mut [u64],
@@ -187,7 +202,7 @@ impl<S: Simd> Block<S> {
     }
 }
 
-/// Looks 64 pairs up at once, by [`Groups::hash`].
+/// Looks 64 pairs up at once, by [`Sieve::hash`].
 #[inline(always)]
 fn groups_allowing<S: Simd>(table: &[u8], first: u8x64<S>, second: u8x64<S>) -> u8x64<S> {
     let twice = first + first;
@@ -196,6 +211,27 @@ fn groups_allowing<S: Simd>(table: &[u8], first: u8x64<S>, second: u8x64<S>) -> 
     match &table[BLOCK..] {
         [] => low.swizzle_dyn_within_blocks(hash & 15),
         high => low.concat_swizzle_dyn(u8x64::from_slice(first.simd, high), hash & 127),
+    }
+}
+
+/// Unmarks the word starts whose first four letters begin no keyword.
+#[inline(always)]
+fn keep_allowed(quads: &Quads, letters: &[u8; CHUNK + BLOCK], masks: &mut [u64]) {
+    for (mask, letters) in masks
+        .iter_mut()
+        .zip(letters.windows(2 * BLOCK).step_by(BLOCK))
+    {
+        let (mut left, mut allowed) = (*mask, 0);
+        while left != 0 {
+            for _ in 0..BURST {
+                // With no bit left this is 64, and at worst keeps the block's first start.
+                let at = left.trailing_zeros();
+                let quad = letters[at as usize..].first_chunk();
+                allowed |= u64::from(quad.is_some_and(|&quad| quads.allow(quad))).wrapping_shl(at);
+                left &= left.wrapping_sub(1);
+            }
+        }
+        *mask &= allowed;
     }
 }
 
@@ -217,4 +253,35 @@ fn positions(masks: &[u64], starts: &mut [u16; CHUNK + BURST]) -> usize {
         }
     }
     count
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_sieve_passes_every_keyword_and_little_else() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let mut word =
+            |lengths| -> String { (0..rng.usize(lengths)).map(|_| rng.lowercase()).collect() };
+        for (count, has_wide_lookups) in [(20, false), (200, false), (200, true)] {
+            let keywords: Vec<String> = (0..count).map(|_| word(2..12)).collect();
+            let (mut text, mut planted) = (String::new(), Vec::new());
+            for keyword in keywords.iter().cycle().take(1000) {
+                planted.push(text.len());
+                text += &format!("{keyword}{} {} ", word(0..3), word(4..9));
+            }
+            let filter = Filter {
+                level: Level::new(),
+                beginnings: Beginnings::of(&keywords, has_wide_lookups),
+            };
+            let mut passed = Vec::new();
+            let _ = filter.candidates(text.as_bytes(), |start| {
+                passed.push(start);
+                ControlFlow::Continue(())
+            });
+            assert!(planted.iter().all(|start| passed.contains(start)));
+            assert!(passed.len() < 1100, "{} of 2000 passed", passed.len());
+        }
+    }
 }

@@ -202,13 +202,13 @@ mod tests {
     #[test]
     fn equals_a_naive_search_at_every_level() {
         let mut rng = fastrand::Rng::with_seed(1);
-        for _ in 0..40 {
+        for count in [12, 80].repeat(20) {
             let mut draw = |alphabet: &[u8], lengths| -> Vec<u8> {
                 let length = rng.usize(lengths);
                 let mut pick = || *rng.choice(alphabet).unwrap();
                 (0..length).map(|_| pick()).collect()
             };
-            let keywords: Vec<Vec<u8>> = (0..12)
+            let keywords: Vec<Vec<u8>> = (0..count)
                 .map(|_| [draw(b"aBz", 1..2), draw(b"aaaab._", 1..10)].concat())
                 .collect();
             let text = draw(b"aaaaaAAbBzZ._ @[`{\xc1\xe1\0", 0..2500);
