@@ -4,6 +4,7 @@
 #   benches/versus-ripgrep.sh TREE [SCAN OPTIONS...]
 #
 # RUNS=5 sets the number of runs. COLD=1 drops the page cache before each (Linux, as root).
+# SEMGREP=1 adds one run of Semgrep, which takes minutes.
 set -euo pipefail
 
 tree=${1:?usage: benches/versus-ripgrep.sh TREE [SCAN OPTIONS...]}
@@ -41,3 +42,8 @@ awk -v theirs="$(median ripgrep)" -v lines="$(wc -l <"$scratch/ripgrep.out")" \
     printf "ripgrep %.3f s (%d lines), phisweep %.3f s (%d findings): %.2fx\n",
         theirs, lines, ours, findings, theirs / (ours > 0 ? ours : 0.001)
 }'
+
+if [[ -n ${SEMGREP:-} ]]; then
+    timed semgrep semgrep scan --config "$benches/semgrep.yaml" --metrics off --disable-version-check --emacs "$tree"
+    echo "Semgrep $(median semgrep) s ($(grep -c sensitive-name-to-sink "$scratch/semgrep.out") findings)"
+fi
