@@ -56,9 +56,12 @@ impl Rules {
 
     /// The kinds of keyword in a whole file.
     pub fn keywords_in(&self, source: &[u8], language: Language) -> Seen {
-        self.keywords.in_file(source, language, |name| {
+        let is_data = |name: &[u8]| {
             let meaning = (self.tables().vocabulary).meaning(&words::Words::of(name), false);
             meaning.data.is_some()
+        };
+        self.keywords.in_file(source, language, |name| {
+            is_data(name) || is_data(words::without_verb(name))
         })
     }
 

@@ -149,6 +149,15 @@ impl<T: Default> Table<T> {
     }
 }
 
+/// `Dob`, of `setDob`.
+pub fn without_verb(name: &[u8]) -> &[u8] {
+    let rest = name.get(1..).unwrap_or_default();
+    &rest[rest
+        .iter()
+        .take_while(|byte| byte.is_ascii_lowercase())
+        .count()..]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

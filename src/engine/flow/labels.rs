@@ -8,7 +8,7 @@ use super::value::{Action, Grade, Nature, Value};
 use crate::lexer::{At, Kind};
 use crate::rules::DataKind;
 use crate::rules::vocabulary::{Lists, Meaning, Owner};
-use crate::rules::words::Words;
+use crate::rules::words::{Words, without_verb};
 
 /// The most bytes before a value that are read as its label.
 const LONGEST_LABEL: usize = 80;
@@ -167,12 +167,8 @@ impl<'a> Flow<'a> {
 
     /// `setDob(value)`.
     pub(super) fn with_setter(&mut self, value: Value, method: At) -> Value {
-        let name = self.code.text(method);
-        let verb = 1 + name[1..]
-            .iter()
-            .take_while(|byte| byte.is_ascii_lowercase())
-            .count();
-        self.with_key_text(value, &name[verb..], method, Owner::Unknown)
+        let key = without_verb(self.code.text(method));
+        self.with_key_text(value, key, method, Owner::Unknown)
     }
 
     fn with_key_text(&mut self, mut value: Value, key: &'a [u8], at: At, owner: Owner) -> Value {

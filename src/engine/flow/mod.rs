@@ -73,9 +73,20 @@ impl Analyzer {
         leaks: &mut Vec<Leak>,
     ) {
         let seen = rules.keywords_in(source, language);
-        if !seen.is_candidate() {
-            return;
+        if seen.is_candidate() {
+            self.find_given(rules, (source, language), seen, is_test, leaks);
         }
+    }
+
+    /// As [`Self::find`], past the keyword gate.
+    pub fn find_given(
+        &mut self,
+        rules: &Rules,
+        (source, language): (&[u8], Language),
+        seen: Seen,
+        is_test: impl FnOnce() -> bool,
+        leaks: &mut Vec<Leak>,
+    ) {
         let tables = rules.tables();
         self.names.follow(tables);
         let Buffers {

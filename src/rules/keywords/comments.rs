@@ -36,11 +36,13 @@ impl<'a> Comments<'a> {
 
     fn end_of_comment(&self, at: usize) -> Option<usize> {
         let above = &self.text[at.saturating_sub(LONGEST_LINE)..at];
-        let line_start = above.rfind_byte(b'\n').map(|line_end| line_end + 1);
+        let line_start = above.rfind_byteset(b"\r\n").map(|line_end| line_end + 1);
         let before = above[line_start.or((above.len() == at).then_some(0))?..].trim_ascii_start();
         let has_slashes = self.syntax.has(Traits::SLASH_COMMENTS);
         if has_slashes && (before.starts_with(b"* ") || before.starts_with(b"/*")) {
-            return self.end_of_block(at);
+            // A template may quote a comment, and fill it in.
+            let is_plain = |&end: &usize| !self.text[at - before.len()..end].contains_str("${");
+            return self.end_of_block(at).filter(is_plain);
         }
         let is_marked = match &before[before.find_byteset(b"/#\"'`>")?..] {
             [b'/', b'/', next, ..] => has_slashes && (*next == b' ' || before.starts_with(b"//")),
@@ -50,12 +52,17 @@ impl<'a> Comments<'a> {
             _ => before.starts_with(b">>> ") && self.syntax.has(Traits::INDENTED),
         };
         let below = &self.text[at..self.text.len().min(at + LONGEST_LINE)];
-        let after = &below[..below.find_byte(b'\n').filter(|_| is_marked)?];
+        let after = &below[..below.find_byteset(b"\r\n").filter(|_| is_marked)?];
         // A prompt's heading looks like a comment, but has a value in it or after it.
-        let may_be_heading =
-            |part: &[u8]| part.find_byteset(b"{$%\\`").is_some() || part.contains_str(b"\"\"\"");
+        // And PHP's comment ends with its tag.
+        let may_hold_code = |part: &[u8]| {
+            part.find_byteset(b"{$%\\`").is_some()
+                || ["\"\"\"", "'''", "?>"]
+                    .iter()
+                    .any(|end| part.contains_str(end))
+        };
         let leads_on = matches!(after.trim_ascii_end(), [.., b':' | b'=' | b'>' | b'#']);
-        (!may_be_heading(before) && !may_be_heading(after) && !leads_on).then_some(at + after.len())
+        (!may_hold_code(before) && !may_hold_code(after) && !leads_on).then_some(at + after.len())
     }
 
     fn end_of_block(&self, at: usize) -> Option<usize> {

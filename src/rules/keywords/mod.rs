@@ -1,6 +1,7 @@
 //! The one automaton, which decides whether a file is worth lexing.
 //!
-//! It may let too much through, but never too little: whatever flow takes for a sink or for data must show here.
+//! It may let too much through, but whatever flow takes for a sink or for data must show here: the tests in
+//! `flow::gate` compare the findings with and without it.
 //! Most files name no data and end after one pass. Each later pass seeks only what the earlier ones leave open.
 
 mod comments;
@@ -13,6 +14,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
+use memchr::memmem::Finder;
 
 use super::CustomRules;
 use crate::automaton::filter::Filter;
@@ -31,6 +33,7 @@ pub struct Keywords {
     patient_talk: Pass,
     sinks: Pass,
     methods: Pass,
+    wordless_hosts: Vec<(Finder<'static>, Seen)>,
 }
 
 /// The terms that one pass over a file seeks.
@@ -70,6 +73,9 @@ impl Keywords {
             patient_talk,
             sinks,
             methods,
+            wordless_hosts: terms::wordless_hosts()
+                .map(|(host, shows)| (Finder::new(host), shows))
+                .collect(),
         })
     }
 
@@ -91,6 +97,7 @@ impl Keywords {
         };
         let group = 1 << language.index();
         self.search(&self.sinks, group, file, &mut seen, in_code());
+        self.search_wordless(text, &mut seen);
         let mut open = seen.clients & !seen.methods;
         while open != 0 {
             let row = 1 << open.trailing_zeros();
@@ -121,6 +128,15 @@ impl Keywords {
             (&self.methods, EVERY_GROUP),
         ] {
             self.search(pass, groups, window, seen, |_| true);
+        }
+        self.search_wordless(text, seen);
+    }
+
+    fn search_wordless(&self, text: &[u8], seen: &mut Seen) {
+        for (host, shows) in &self.wordless_hosts {
+            if host.find(text).is_some() {
+                *seen = seen.with(*shows);
+            }
         }
     }
 

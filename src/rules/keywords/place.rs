@@ -23,9 +23,9 @@ pub enum Place {
         members: Vec<Box<[u8]>>,
         needs_stream: bool,
     },
-    /// As a whole name that is called.
+    /// As a whole name that is called, or gets another name: `say = console.log` and `{ log: say } =`.
     Called,
-    /// The same as a member, or where it is set or gets another name: `say = console.log` and `{ log: say } =`.
+    /// The same, or where it is set. Where calls need no brackets, only as a member.
     Method,
     /// Before `:` or `=` or, as a shorthand key, before `,` or `}`.
     Key,
@@ -59,18 +59,20 @@ impl Place {
                 Path::Found(arguments) => !needs_stream || names_a_stream(arguments),
                 Path::Hidden => true,
             },
-            Self::Called => may_be_called(after_name(), syntax),
-            Self::Method => {
-                let (before, after) = (before.trim_ascii_end(), after_name());
-                let is_member = matches!(before, [.., b'.'] | [.., b'-', b'>'] | [.., b':', b':']);
-                let is_set = text[term].eq_ignore_ascii_case(b"user") && next_is(after, b"=");
-                if syntax.has(Traits::COMMAND_CALLS) {
-                    return is_member;
-                }
-                may_be_called(after, syntax) || is_set || may_be_renamed(after, is_member)
+            Self::Method if syntax.has(Traits::COMMAND_CALLS) => {
+                is_member(before) || after.starts_with(b"(")
+            }
+            Self::Method
+                if text[term.clone()].eq_ignore_ascii_case(b"user") && next_is(after, b"=") =>
+            {
+                true
+            }
+            Self::Called | Self::Method => {
+                may_be_called(after_name(), syntax) || may_be_renamed(before, after_name())
             }
             Self::Key => {
-                next_is(after, b":=,}") && !before.last().is_some_and(u8::is_ascii_alphanumeric)
+                (next_is(after, b":=,}") || ends_statement(after))
+                    && !before.last().is_some_and(u8::is_ascii_alphanumeric)
             }
         }
     }
@@ -80,22 +82,39 @@ impl Place {
 fn may_be_called(after_name: &[u8], syntax: &Syntax) -> bool {
     match (after_name, after_name.trim_ascii_start()) {
         (_, [b'(', ..] | [b'?', b'.', b'(', ..] | [b'/', b'*', ..]) => true,
-        ([b'<', b'A'..=b'Z' | b'a'..=b'z' | b'{', ..] | [b':', b':', b'<', ..], _) => true,
+        ([b'<', b'/', ..], _) => false,
+        ([b'<', ..] | [b':', b':', b'<', ..], _) => true,
         ([b'!', ..], _) if syntax.has(Traits::MACROS_AND_LIFETIMES) => true,
         (_, [b'{', ..]) => syntax.has(Traits::TRAILING_LAMBDAS),
         _ => syntax.has(Traits::COMMAND_CALLS),
     }
 }
 
-fn may_be_renamed(after_name: &[u8], is_member: bool) -> bool {
+fn may_be_renamed(before: &[u8], after_name: &[u8]) -> bool {
     let near = &after_name[..after_name.len().min(LONGEST_PATH)];
-    match near {
-        [] | [b';' | b'\r' | b'\n', ..] | [b' ', b'/' | b'#', ..] => is_member,
+    match near.trim_ascii_start() {
+        _ if ends_statement(near) => is_member(before),
         [b':', ..] => near
-            .find_byteset(b"{}(")
+            .find_byteset(b"{}")
             .is_some_and(|end| near[end] == b'}' && next_is(&near[end + 1..], b"=")),
-        _ => near.starts_with(b".bind") || near.starts_with(b" as "),
+        next => next.starts_with(b".bind") || next.starts_with(b"as "),
     }
+}
+
+fn is_member(before: &[u8]) -> bool {
+    matches!(
+        before.trim_ascii_end(),
+        [.., b'.'] | [.., b'-', b'>'] | [.., b':', b':']
+    )
+}
+
+/// Whether only blanks come before a semicolon, a comment or the line's end.
+fn ends_statement(after: &[u8]) -> bool {
+    let blanks = after.iter().take_while(|byte| b" \t".contains(byte));
+    matches!(
+        after[blanks.count()..],
+        [] | [b';' | b'\r' | b'\n' | b'#', ..] | [b'/', b'/' | b'*', ..]
+    )
 }
 
 /// The whole name that a term is part of, or as much of a long one as says what it is.
@@ -121,7 +140,7 @@ pub fn is_encoded(text: &[u8], term: Range<usize>) -> bool {
 }
 
 fn next_is(after: &[u8], marks: &[u8]) -> bool {
-    let next = after.iter().take(8).find(|byte| !b" \"'".contains(byte));
+    let next = (after.iter().take(LONGEST_PATH)).find(|byte| !b" \t\r\n\"'".contains(byte));
     next.is_some_and(|next| marks.contains(next))
 }
 

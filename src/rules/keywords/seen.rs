@@ -71,6 +71,15 @@ impl Seen {
         };
     }
 
+    /// As if the file named data and every sink, for checking that the gate loses nothing.
+    pub fn with_everything(self) -> Self {
+        self.with(Self {
+            signs: Signs::all() - Signs::HEALTH,
+            clients: Rows::MAX,
+            methods: Rows::MAX,
+        })
+    }
+
     pub(super) fn with(self, other: Self) -> Self {
         Self {
             signs: self.signs | other.signs,

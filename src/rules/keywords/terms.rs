@@ -15,7 +15,7 @@ pub type Groups = u64;
 
 pub const EVERY_GROUP: Groups = Groups::MAX;
 
-/// A function's name longer than this may be imported under another, and so counts without a call.
+/// A function's name longer than this is rare enough to count wherever it stands.
 const LONGEST_PLAIN_FUNCTION: usize = 8;
 
 /// One term, of which the automaton holds the first word.
@@ -133,11 +133,7 @@ impl Terms {
             clients: bit,
             ..Seen::default()
         };
-        let whole = Seen {
-            signs: signs_of(row.kind),
-            methods: bit,
-            ..client
-        };
+        let whole = whole_sink(row, bit);
         if row.verbs.is_empty() {
             self.add_where(&row.clients, client, &Place::EndOfName, languages);
         } else {
@@ -149,7 +145,7 @@ impl Terms {
             }
         }
         self.add(&row.brands, whole);
-        self.add(&row.hosts.replace(':', " localhost:"), whole);
+        self.add(&row.hosts, whole);
         for function in row.functions.split_ascii_whitespace() {
             let place = if function.len() <= LONGEST_PLAIN_FUNCTION {
                 Place::Called
@@ -170,6 +166,24 @@ impl Terms {
                 self.add_where(first, whole, &place, languages);
             }
         }
+    }
+}
+
+/// The hosts that hold no word for the automaton to find, such as a port.
+pub fn wordless_hosts() -> impl Iterator<Item = (&'static str, Seen)> {
+    (sinks::FILE.sink.iter().enumerate()).flat_map(|(id, row)| {
+        let hosts = row.hosts.split_ascii_whitespace();
+        hosts
+            .filter(|host| !host.contains(|c: char| c.is_ascii_alphabetic()))
+            .map(move |host| (host, whole_sink(row, 1 << id)))
+    })
+}
+
+fn whole_sink(row: &Row, bit: Rows) -> Seen {
+    Seen {
+        signs: signs_of(row.kind),
+        clients: bit,
+        methods: bit,
     }
 }
 

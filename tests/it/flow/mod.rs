@@ -1,6 +1,7 @@
 //! Flow mode and its rules.
 
 mod examples;
+mod gate;
 mod robustness;
 mod rules;
 
