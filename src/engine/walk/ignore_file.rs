@@ -94,7 +94,7 @@ impl Line {
         let plain = pattern.split(['[', '{', '\\']).next().unwrap_or_default();
         let runs = plain.split(|c: char| "*?/!".contains(c) || c.is_whitespace());
         Self {
-            pattern: pattern.to_owned(),
+            pattern: with_plain_braces(pattern),
             literal: runs
                 .max_by_key(|run| run.len())
                 .unwrap_or_default()
@@ -102,6 +102,19 @@ impl Line {
             compiled: OnceLock::new(),
         }
     }
+}
+
+/// To git a brace is a character, where the matcher would take `{a,b}` for a choice.
+fn with_plain_braces(pattern: &str) -> String {
+    let (mut plain, mut is_escaped) = (String::new(), false);
+    for character in pattern.chars() {
+        if matches!(character, '{' | '}') && !is_escaped {
+            plain.push('\\');
+        }
+        plain.push(character);
+        is_escaped = character == '\\' && !is_escaped;
+    }
+    plain
 }
 
 /// `None` if the lines are too many for one matcher.
@@ -117,6 +130,24 @@ fn compile(lines: &[Line]) -> Option<Gitignore> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_brace_is_a_character() {
+        let file = IgnoreFile::new(b"{a,b}.js\n{{x}}/\n\\{y\n", &Arc::default());
+        for (path, is_ignored) in [
+            ("a.js", false),
+            ("{a,b}.js", true),
+            ("x", false),
+            ("{{x}}", true),
+            ("{y", true),
+        ] {
+            assert_eq!(
+                file.ignores(path.as_bytes(), true).is_some(),
+                is_ignored,
+                "{path}"
+            );
+        }
+    }
 
     #[test]
     fn line_by_line_agrees_with_the_whole() {
