@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::config::is_labels_file;
 use crate::draft::{self, Draft};
 use crate::lexer::Language;
 
@@ -20,10 +21,12 @@ impl OutputFile {
     pub fn prepare(path: &Path) -> Result<Self> {
         let extension = path.extension().unwrap_or_default();
         let is_source = Language::from_extension(extension.as_encoded_bytes()).is_some();
+        let is_setting = extension == "entities" || path.file_name().is_some_and(is_labels_file);
         let file = Self { path: path.into() };
         let check = || {
             ensure!(!path.is_dir(), "it is a folder");
             ensure!(!(is_source && path.exists()), "it is a source file");
+            ensure!(!is_setting, "phisweep reads its settings from it");
             if !file.is_stream() {
                 Draft::write(&file.target(), |_| Ok(()))?;
             }

@@ -40,6 +40,10 @@ fn decode(input: impl Read) -> Result<String> {
         !bytes.starts_with(b"%PDF-"),
         "it is a PDF; export its text, or use `phisweep pii`"
     );
+    ensure!(
+        !bytes.starts_with(b"PK\x03\x04"),
+        "it is an Office file or an archive; export its text, or use `phisweep pii`"
+    );
     let text = decode_text(&bytes);
     // In UTF-16 with no mark, NULs part the letters and no value would be recognised.
     ensure!(

@@ -33,6 +33,10 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         "the list of terms is empty, so there is nothing to check"
     );
     let text = streams::read_text(args.file.as_deref())?;
+    ensure!(
+        !text.is_empty() || args.file.is_some(),
+        "standard input is empty, as it is when the command before this one fails"
+    );
     let verdict = verify_value_free(&text, &terms);
     streams::print_json(&verdict)?;
     Ok(if verdict.value_free {

@@ -42,6 +42,4 @@ pub struct ScanOptions {
     pub no_cache: bool,
     /// Scan what ignore files exclude too.
     pub no_ignore: bool,
-    /// Leave out the snippets of files that path labels mark as confidential or restricted.
-    pub withhold_labelled: bool,
 }

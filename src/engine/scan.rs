@@ -15,7 +15,9 @@ use super::walk::{IgnoreFiles, Targets, Walker};
 use super::worker::{Shared, Worker, judge};
 use super::{Finding, Mode, Progress, ScanOptions, Scope, Summary, panics, plan};
 use crate::config::Project;
+use crate::entities;
 use crate::lexer::Language;
+use crate::pii::Detector;
 use crate::rules::CustomRules;
 
 /// Fewer named files than this are quicker to read than a cache is to keep.
@@ -47,7 +49,6 @@ pub fn scan(
 
     let queue = Queue::new(plan::jobs(list, options, &mut summary)?, cancel);
     let shared = Shared {
-        options,
         queue: &queue,
         walker: Walker {
             ignore_files: &ignore_files,
@@ -96,10 +97,12 @@ pub fn scan_source(
         "the code is over the limit of {limit} MiB"
     );
     let (mut rules, mut scope) = (CustomRules::default(), None);
+    let mut detector = Detector::default();
     if let Some(folder) = folder {
         let project = Project::find(folder)?;
         scope = Some(project.scope(&dunce::canonicalize(folder)?)?);
         rules = project.rules().clone();
+        detector = Detector::new(entities::load(None, folder)?);
     }
     let matcher = Matcher::compile(mode, &rules)?;
     let file = format!("snippet.{}", language.extensions()[0]);
@@ -107,6 +110,7 @@ pub fn scan_source(
         language,
         path: file.as_bytes(),
         named_path: file.as_bytes(),
+        detector: &detector,
     };
     let outcome = panics::catch(|| {
         let (text, mut outcome) = (decode(code.as_bytes()), Outcome::default());

@@ -19,7 +19,7 @@ use super::plan::{BATCH, Job};
 use super::pool::{Message, Queue, Room, Turns};
 use super::sys::{self, Dir};
 use super::walk::{Folder, Listing, Opened, Walker};
-use super::{Finding, Progress, ScanOptions, Summary, panics};
+use super::{Finding, Progress, Summary, panics};
 use crate::config::{self, Judgement};
 use crate::lexer::Language;
 
@@ -31,7 +31,6 @@ const MAX_BYTES_WITHOUT_TURN: usize = 256 << 10;
 
 /// What all the workers of one scan share.
 pub struct Shared<'a> {
-    pub options: &'a ScanOptions,
     pub queue: &'a Queue<'a>,
     pub walker: Walker<'a>,
     pub cache: Option<&'a Cache>,
@@ -216,9 +215,13 @@ impl<'a> Worker<'a> {
             let mut turn = self.shared.large_files.wait();
             let Room { text, buffers } = &mut turn.room;
             let mut examine = |text: &[u8], first_line| {
-                self.examiner.swap_buffers(buffers);
-                (self.examiner).examine(matcher, subject, (text, first_line), &mut outcome);
-                self.examiner.swap_buffers(buffers);
+                (self.examiner).examine_in(
+                    buffers,
+                    matcher,
+                    subject,
+                    (text, first_line),
+                    &mut outcome,
+                );
             };
             if head.len() < MAP_THRESHOLD {
                 examine(&decode(head), 1);
@@ -282,7 +285,13 @@ impl<'a> Worker<'a> {
         let content = blobs.read(id)?;
         let subject = subject(folder, &self.path, language);
         let mut outcome = Outcome::default();
-        (self.examiner).examine(&site.matcher, subject, (&decode(&content), 1), &mut outcome);
+        let text = (&*decode(&content), 1);
+        if content.len() <= MAX_BYTES_WITHOUT_TURN {
+            (self.examiner).examine(&site.matcher, subject, text, &mut outcome);
+        } else {
+            let buffers = &mut self.shared.large_files.wait().room.buffers;
+            (self.examiner).examine_in(buffers, &site.matcher, subject, text, &mut outcome);
+        }
         Ok((outcome, content.len() as u64))
     }
 
@@ -290,7 +299,7 @@ impl<'a> Worker<'a> {
         let (file, project_path) = (folder.shown(name), self.path.to_str_lossy());
         let real_path = || folder.real_path().join(name.to_path_lossy());
         let labels = &folder.origin.site.labels;
-        let withheld = self.shared.options.withhold_labelled && labels.hides(&real_path());
+        let withheld = labels.hides(&real_path());
         for mut finding in judge(outcome, Some(&folder.scope), &mut self.summary) {
             finding.file.clone_from(&file);
             finding.project_path = project_path.to_string();
@@ -321,11 +330,12 @@ impl<'a> Worker<'a> {
     }
 }
 
-fn subject<'a>(folder: &Folder, path: &'a [u8], language: Language) -> Subject<'a> {
+fn subject<'a>(folder: &'a Folder, path: &'a [u8], language: Language) -> Subject<'a> {
     Subject {
         language,
         path,
         named_path: &path[folder.origin.named_from..],
+        detector: &folder.origin.site.detector,
     }
 }
 

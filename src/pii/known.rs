@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -64,6 +65,15 @@ pub struct KnownEntities {
 impl fmt::Debug for KnownEntities {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.debug_struct("KnownEntities").finish_non_exhaustive()
+    }
+}
+
+impl Hash for KnownEntities {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.index
+            .as_ref()
+            .map(|index| index.as_bytes())
+            .hash(hasher);
     }
 }
 

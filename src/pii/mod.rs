@@ -23,8 +23,8 @@ pub use file_name::{Aliases, mask_source_path};
 pub use kind::{Kind, Span};
 pub use known::KnownEntities;
 pub use label::Label;
-pub use redact::{Detection, Redaction, Suggestion, redact_suggest};
-pub use snippet::{CodeFacts, SNIPPET_REACH, mask_numbers};
+pub use redact::{Detection, Redaction, Suggestion};
+pub use snippet::{CodeFacts, SNIPPET_REACH};
 pub use verify::{Verdict, verify_value_free};
 
 /// What `train-tagger` shares with the detector, so that both see the same features.

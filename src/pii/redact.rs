@@ -94,38 +94,38 @@ impl Detector {
         add_repeats(text, &mut spans, |span| needs_label(span.kind));
         spans
     }
-}
 
-/// Suggests a masked form of a log line or a prompt, with `[TYPE]` marks.
-pub fn redact_suggest(text: &str, include_matched_values: bool) -> Suggestion {
-    let mut spans = Detector::default().detect(text);
-    add_repeats(text, &mut spans, |_| true);
-    let mut floor = 0;
-    for span in &mut spans {
-        span.start = start_of_label(text, span)
-            .filter(|&start| start >= floor)
-            .unwrap_or(span.start);
-        floor = span.end;
-    }
-    let mut detected: Vec<_> = spans.iter().zip(utf16_ranges(text, &spans)).collect();
-    let rank = |kind| {
-        SHORT_NAMES
-            .iter()
-            .take_while(|(known, _)| *known != kind)
-            .count()
-    };
-    detected.sort_by_key(|(span, _)| rank(span.kind));
-    let detected = detected.into_iter().map(|(span, range)| Detection {
-        kind: short_name(span.kind).to_ascii_lowercase(),
-        confidence: span.kind.confidence(),
-        start: range.start,
-        end: range.end,
-        value: include_matched_values.then(|| text[span.range()].to_owned()),
-    });
-    Suggestion {
-        original: include_matched_values.then(|| text.to_owned()),
-        detected: detected.collect(),
-        redacted: with_marks(text, &spans, |kind| ["[", short_name(kind), "]"]),
+    /// Suggests a masked form of a log line or a prompt, with `[TYPE]` marks.
+    pub fn suggest(&self, text: &str, include_matched_values: bool) -> Suggestion {
+        let mut spans = self.detect(text);
+        add_repeats(text, &mut spans, |_| true);
+        let mut floor = 0;
+        for span in &mut spans {
+            span.start = start_of_label(text, span)
+                .filter(|&start| start >= floor)
+                .unwrap_or(span.start);
+            floor = span.end;
+        }
+        let mut detected: Vec<_> = spans.iter().zip(utf16_ranges(text, &spans)).collect();
+        let rank = |kind| {
+            SHORT_NAMES
+                .iter()
+                .take_while(|(known, _)| *known != kind)
+                .count()
+        };
+        detected.sort_by_key(|(span, _)| rank(span.kind));
+        let detected = detected.into_iter().map(|(span, range)| Detection {
+            kind: short_name(span.kind).to_ascii_lowercase(),
+            confidence: span.kind.confidence(),
+            start: range.start,
+            end: range.end,
+            value: include_matched_values.then(|| text[span.range()].to_owned()),
+        });
+        Suggestion {
+            original: include_matched_values.then(|| text.to_owned()),
+            detected: detected.collect(),
+            redacted: with_marks(text, &spans, |kind| ["[", short_name(kind), "]"]),
+        }
     }
 }
 
@@ -194,7 +194,11 @@ pub(super) fn with_type_marks(text: &str, spans: &[Span]) -> String {
     with_marks(text, spans, |kind| ["<", kind.name(), ">"])
 }
 
-fn with_marks(text: &str, spans: &[Span], mark: impl Fn(Kind) -> [&'static str; 3]) -> String {
+pub(super) fn with_marks(
+    text: &str,
+    spans: &[Span],
+    mark: impl Fn(Kind) -> [&'static str; 3],
+) -> String {
     let mut masked = String::with_capacity(text.len());
     let mut done = 0;
     for span in spans {

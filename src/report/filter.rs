@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 
-use super::wording::rule_info;
-use crate::engine::Finding;
+use super::wording::name_of;
+use crate::engine::{Finding, Mode};
 use crate::rules::{Severity, catalog};
 
 /// The default lets everything through.
@@ -16,17 +16,24 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// Refuses an unknown rule, which would otherwise match nothing and look clean.
+    /// Refuses a rule that this mode does not have, which would otherwise match nothing and look clean.
     pub fn new(
+        mode: Mode,
         min_severity: Option<Severity>,
         rules: Vec<String>,
         globs: &[String],
     ) -> Result<Self> {
-        if let Some(unknown) = rules.iter().find(|rule| rule_info(rule).is_none()) {
-            let known: Vec<&str> = catalog().iter().map(|rule| &*rule.id).collect();
+        let known = || {
+            let of_mode = catalog()
+                .iter()
+                .filter(|rule| rule.is_of_line_mode() == (mode == Mode::Line));
+            of_mode.map(|rule| &*rule.id)
+        };
+        if let Some(unknown) = rules.iter().find(|rule| !known().any(|id| id == *rule)) {
             bail!(
-                "no rule is named `{unknown}`; there are {}",
-                known.join(", ")
+                "no rule is named `{unknown}` in {} mode; there are {}",
+                name_of(mode),
+                Vec::from_iter(known()).join(", ")
             );
         }
         let mut paths = GlobSetBuilder::new();

@@ -53,7 +53,10 @@ pub fn findings_left_out(totals: &Totals) -> Vec<(String, u64)> {
     let accepted = totals.baseline.as_ref().map_or(0, |b| b.accepted);
     let reasons = [
         ("accepted by the baseline", accepted),
-        ("under an ignore comment", totals.scan.suppressed),
+        (
+            "under an ignore comment or a rule that is off",
+            totals.scan.suppressed,
+        ),
         ("to an approved destination", totals.scan.approved),
         ("outside the filter", totals.filtered),
     ];

@@ -18,6 +18,12 @@ pub struct RuleInfo {
     pub alternative: String,
 }
 
+impl RuleInfo {
+    pub fn is_of_line_mode(&self) -> bool {
+        CATALOG.last().is_some_and(|line| line.id == self.id)
+    }
+}
+
 #[derive(Deserialize)]
 struct CatalogFile {
     class: Vec<Class>,

@@ -20,6 +20,7 @@ use super::output::{Interruptible, OutputFile};
 use super::progress::Progress;
 use super::{Status, interrupt, streams};
 use crate::baseline::{Baseline, Entry};
+use crate::config::resolve;
 use crate::engine::{self, Finding, Mode};
 use crate::report::{
     self, Filter, FindingStore, Snippet, Sweep, Totals, count, html, json, sarif, text,
@@ -35,7 +36,7 @@ pub fn run(args: Args) -> Result<Status> {
     let sweep = Sweep {
         options,
         snippet: args.stdin.as_deref().map(read_snippet).transpose()?,
-        filter: Filter::new(args.min_severity(), args.rules.clone(), &args.include)?,
+        filter: Filter::new(mode, args.min_severity(), args.rules.clone(), &args.include)?,
         baseline: baseline
             .map(|path| Baseline::read(path, mode))
             .transpose()?,
@@ -45,6 +46,11 @@ pub fn run(args: Args) -> Result<Status> {
         .output
         .as_deref()
         .filter(|path| *path != Path::new("-"));
+    let baseline = baseline.or(args.write_baseline.as_deref());
+    ensure!(
+        output.is_none() || output.map(resolve) != baseline.map(resolve),
+        "the report would replace the baseline; give --output another file"
+    );
     let output = output.map(OutputFile::prepare).transpose()?;
     let new_baseline = args.write_baseline.as_deref();
     let mut new_baseline = new_baseline
@@ -167,6 +173,7 @@ struct NewBaseline {
 
 impl NewBaseline {
     fn prepare(path: &Path, mode: Mode) -> Result<Self> {
+        let file = OutputFile::prepare(path)?;
         let has_content = path
             .metadata()
             .is_ok_and(|file| file.is_file() && file.len() > 0);
@@ -175,7 +182,7 @@ impl NewBaseline {
             false => Baseline::empty(mode),
         };
         Ok(Self {
-            file: OutputFile::prepare(path)?,
+            file,
             baseline,
             found: Vec::new(),
         })

@@ -19,7 +19,7 @@ use self::position::Positions;
 pub use self::suppression::DIRECTIVE;
 use super::{Finding, Leak, Mode, Step, flow, line};
 use crate::lexer::Language;
-use crate::pii::{CodeFacts, Detector, SNIPPET_REACH, mask_numbers};
+use crate::pii::{CodeFacts, Detector, SNIPPET_REACH};
 
 /// How much of a line before a call its snippet may show, in bytes.
 const MAX_LEAD: usize = 80;
@@ -34,6 +34,7 @@ pub struct Subject<'a> {
     pub path: &'a [u8],
     /// The end of that path which decides whether the file is test code.
     pub named_path: &'a [u8],
+    pub detector: &'a Detector,
 }
 
 /// What one file gave, before the configuration has its say. Its findings name no file yet.
@@ -56,7 +57,6 @@ impl Outcome {
 pub struct Examiner {
     leaks: Vec<Leak>,
     analyzer: flow::Analyzer,
-    detector: Detector,
 }
 
 impl Examiner {
@@ -84,7 +84,17 @@ impl Examiner {
         }
     }
 
-    pub fn swap_buffers(&mut self, buffers: &mut flow::Buffers) {
+    /// The same for a large text, with borrowed buffers in place of its own.
+    pub fn examine_in(
+        &mut self,
+        buffers: &mut flow::Buffers,
+        matcher: &Matcher,
+        subject: Subject<'_>,
+        text: (&[u8], u64),
+        outcome: &mut Outcome,
+    ) {
+        std::mem::swap(&mut self.analyzer.buffers, buffers);
+        self.examine(matcher, subject, text, outcome);
         std::mem::swap(&mut self.analyzer.buffers, buffers);
     }
 
@@ -145,10 +155,14 @@ impl Examiner {
                 is_listed: &is_listed,
                 prose: &Vec::from_iter(prose.map(|(range, _)| range)),
             };
-            let snippet = (self.detector).snippet_with(source, shown, leak.span.start, facts);
-            outcome
-                .findings
-                .push(finding(leak, &positions, snippet, fingerprint));
+            let snippet = (subject.detector).snippet_with(source, shown, leak.span.start, facts);
+            outcome.findings.push(finding(
+                leak,
+                &positions,
+                subject.detector,
+                snippet,
+                fingerprint,
+            ));
         }
     }
 }
@@ -166,12 +180,18 @@ fn statement_around(source: &[u8], call: &Range<usize>) -> Range<usize> {
     start..call.end + usize::from(source.get(call.end) == Some(&b';'))
 }
 
-fn finding(leak: Leak, positions: &Positions, snippet: String, fingerprint: String) -> Finding {
+fn finding(
+    leak: Leak,
+    positions: &Positions,
+    detector: &Detector,
+    snippet: String,
+    fingerprint: String,
+) -> Finding {
     let (line, column) = positions.of(leak.span.start);
     let (end_line, end_column) = positions.of(leak.span.end);
     let steps = leak.flow.into_iter().map(|step| {
         let (line, column) = positions.of(step.offset);
-        let note = mask_numbers(step.note);
+        let note = detector.mask_identifiers(step.note);
         Step { line, column, note }
     });
     Finding {
@@ -183,12 +203,12 @@ fn finding(leak: Leak, positions: &Positions, snippet: String, fingerprint: Stri
         end_column,
         severity: leak.severity,
         rule: leak.rule.to_owned(),
-        issue: mask_numbers(leak.issue),
+        issue: detector.mask_identifiers(leak.issue),
         snippet,
-        sink: mask_numbers(leak.sink),
+        sink: detector.mask_identifiers(leak.sink),
         sink_kind: leak.sink_kind,
         destination: leak.destination,
-        data: mask_numbers(leak.data),
+        data: detector.mask_identifiers(leak.data),
         data_kind: leak.data_kind,
         flow: steps.collect(),
         fingerprint,

@@ -19,6 +19,7 @@ use super::sys::{Dir, Kind};
 use super::{Failure, Fault, Skip, Summary};
 use crate::config::{self, Labels};
 use crate::lexer::Language;
+use crate::pii::Detector;
 
 const OUTPUT_FOLDERS: [&[u8]; 4] = [b"dist", b"build", b"coverage", b"out"];
 
@@ -47,7 +48,9 @@ pub struct Site {
     pub root: PathBuf,
     pub matcher: Arc<Matcher>,
     pub labels: Labels,
-    /// Stands for the root and the rules in the cache.
+    /// Knows the names in the project's list of entities.
+    pub detector: Detector,
+    /// Stands for the root, the rules and that list in the cache.
     pub digest: u64,
 }
 

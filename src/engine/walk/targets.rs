@@ -14,8 +14,9 @@ use crate::config::{self, Labels, Project};
 use crate::engine::examine::Matcher;
 use crate::engine::sys::Kind;
 use crate::engine::{Failure, ScanOptions, Scope, Skip, Summary, cache};
-use crate::parallel;
+use crate::pii::Detector;
 use crate::rules::CustomRules;
+use crate::{entities, parallel};
 
 /// Fewer given paths than this are not worth a thread.
 const PATHS_PER_THREAD: usize = 256;
@@ -251,11 +252,13 @@ impl Projects<'_> {
         let Location { real_path, root } = location;
         if !self.by_root.contains_key(root.as_os_str()) {
             let project = Project::find(root)?;
+            let known = entities::load(None, root)?;
             let site = Site {
                 root: root.clone(),
                 matcher: self.matcher(project.rules())?,
                 labels: Labels::new(root),
-                digest: cache::digest((root, project.rules())),
+                digest: cache::digest((root, project.rules(), &known)),
+                detector: Detector::new(known),
             };
             self.by_root.insert(root.into(), (project, Arc::new(site)));
         }

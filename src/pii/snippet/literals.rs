@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lexer::{Class, Lexer, Token};
+use super::message::Message;
 use super::{CLINICAL_MARK, Mask};
 use crate::pii::bytes::{Scan, is_alphanumeric, is_hump};
 use crate::pii::keywords::{Key, Words};
@@ -31,14 +32,14 @@ static REPORTING_VERBS: Words<32> =
     Words::of("log print track capture report debug info warn error trace");
 
 /// Longer names are judged by their end.
-const MAX_NAME_BYTES: usize = 96;
+pub const MAX_NAME_BYTES: usize = 96;
 
 /// Says whether a name is sensitive to the caller's rules.
 pub type IsSensitive<'a> = &'a dyn Fn(&[u8]) -> bool;
 
 /// What a sensitive name holds.
 #[derive(Clone, Copy, PartialEq)]
-enum Holds {
+pub enum Holds {
     Value(&'static str),
     /// A bare `name`, which as often names an event or a field.
     Name,
@@ -89,6 +90,7 @@ pub fn read(source: &[u8], start: usize, keep_from: usize, is_listed: IsSensitiv
     // The name or key that an operator here would apply to, and the literal of `"Ada" == name`.
     let mut subject: Option<Token> = None;
     let mut compared: Option<Token> = None;
+    let mut message: Option<Message> = None;
     let mut previous = Class::Stop;
     while let Some(token) = tokens.next() {
         let text = &source[token.range.clone()];
@@ -196,11 +198,28 @@ pub fn read(source: &[u8], start: usize, keep_from: usize, is_listed: IsSensitiv
                 let binding = binding.filter(|binding| {
                     !(is_index || is_setting(binding) || is_key && binding.depth < depth)
                 });
-                masked = binding.map(|binding| (token.clone(), binding.holds));
+                let fills = |message: &Message| {
+                    let is_setting =
+                        token.class == Class::Number && text.len() < 4 && depth > message.depth;
+                    !(is_index || is_key || is_setting)
+                };
+                let holds = message.filter(fills).map(|message| message.holds);
+                let holds = holds.or(binding.map(|binding| binding.holds));
+                masked = holds.map(|holds| (token.clone(), holds));
+                if token.class == Class::Text
+                    && message.is_none_or(|message| !message.has_placeholders)
+                {
+                    message = Message::of(text, depth, is_listed);
+                }
                 subject = Some(token.clone());
             }
             Class::Comment | Class::Other => {}
         }
+        message = message.filter(|message| match token.class {
+            Class::Stop => depth > 0,
+            Class::Name => message.has_placeholders || text.len() == 1,
+            _ => depth >= message.depth,
+        });
         if let Some(binding) = &mut binding {
             binding.has_operand |= matches!(token.class, Class::Name | Class::Text | Class::Number);
             binding.has_operand &= token.class != Class::Other;
@@ -286,7 +305,7 @@ fn is_subscript(source: &[u8], literal: &Token) -> bool {
 }
 
 /// What the name or key `name` holds, if it is sensitive.
-fn holds(name: &[u8], is_listed: IsSensitive<'_>) -> Option<Holds> {
+pub fn holds(name: &[u8], is_listed: IsSensitive<'_>) -> Option<Holds> {
     let name = &name[name.len().saturating_sub(MAX_NAME_BYTES)..];
     // A message is no key, unless it ends as one does: `"Patient name: "`.
     let words = name.split(|byte| *byte == b' ').count();

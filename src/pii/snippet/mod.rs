@@ -2,6 +2,7 @@
 
 mod lexer;
 mod literals;
+mod message;
 mod numbers;
 
 use std::borrow::Cow;
@@ -9,7 +10,7 @@ use std::ops::Range;
 
 use self::literals::IsSensitive;
 use super::bytes::{Scan, is_alphanumeric, is_blank};
-use super::redact::short_name;
+use super::redact::{short_name, with_marks};
 use super::{Detector, Kind, Label, Span, fields, kind, words};
 
 /// The most characters that a snippet shows, the mark that ends it apart.
@@ -115,6 +116,20 @@ impl Detector {
         .concat()
     }
 
+    /// Masks the known entities and long numbers in a text that quotes identifiers, such as `patient_4839201`.
+    pub fn mask_identifiers(&self, mut text: String) -> String {
+        let mut known = Vec::new();
+        self.entities.find(&text, &mut known);
+        if !known.is_empty() {
+            kind::merge(&mut known);
+            text = with_marks(&text, &known, |kind| ["[", short_name(kind), "]"]);
+        }
+        for range in numbers::long_numbers(text.as_bytes()).into_iter().rev() {
+            text.replace_range(range, &format!("[{}]", numbers::MARK));
+        }
+        text
+    }
+
     /// The values in code, and the names and quoted code in its literals and comments.
     fn masks_in(
         &self,
@@ -146,14 +161,6 @@ impl Detector {
         }
         masks
     }
-}
-
-/// Masks the long numbers in a text that quotes identifiers, such as `patient_4839201`.
-pub fn mask_numbers(mut text: String) -> String {
-    for range in numbers::long_numbers(text.as_bytes()).into_iter().rev() {
-        text.replace_range(range, &format!("[{}]", numbers::MARK));
-    }
-    text
 }
 
 /// The unquoted words of each `diagnosis: asthma` in a message that begins at `start`.

@@ -84,14 +84,13 @@ impl Tool for ScanCode {
             scope,
             no_ignore: self.no_ignore,
             no_cache: self.no_cache,
-            withhold_labelled: true,
             ..ScanOptions::default()
         };
         let scan = CodeScan::start(&call, Lane::Scan, self.mode, move || {
             Ok(Sweep {
                 options,
                 snippet: None,
-                filter: Filter::new(self.min_severity, self.rules, &self.include)?,
+                filter: Filter::new(self.mode, self.min_severity, self.rules, &self.include)?,
                 baseline: baseline
                     .map(|path| Baseline::read(&path, self.mode))
                     .transpose()?,

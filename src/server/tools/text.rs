@@ -31,10 +31,8 @@ impl Tool for RedactSuggest {
 
     async fn call(self, call: Call) -> Result<CallToolResult> {
         call.run(Lane::Quick, move |_| {
-            answer(&pii::redact_suggest(
-                &self.text,
-                self.include_matched_values,
-            ))
+            let detector = Detector::new(entities::load(None, Path::new("."))?);
+            answer(&detector.suggest(&self.text, self.include_matched_values))
         })
         .await
     }

@@ -101,3 +101,59 @@ fn a_literal_under_any_name_that_the_rules_know_is_masked() {
         assert!(report.contains("mode: 'fast'"), "{report}");
     }
 }
+
+#[test]
+fn a_known_entity_shows_in_no_finding_even_from_the_cache() {
+    let project = leaky_project();
+    let code = "const brightwaterCase = patient.ssn;\nconsole.log('call for Brightwater', brightwaterCase);\n";
+    project.write("d.ts", code);
+    std::thread::sleep(std::time::Duration::from_millis(60));
+    let shows = |run: crate::support::Run| {
+        assert_eq!(run.code, 1, "{}", run.stderr);
+        run.stdout.to_lowercase().contains("brightwater")
+    };
+    assert!(shows(project.run(&["scan", "-f", "json"])));
+    project.write(".phisweep.entities", "Brightwater\n");
+    assert!(!shows(project.run(&["scan", "-f", "json"])));
+    assert!(!shows(project.pipe(&["scan", "--stdin", "ts"], code)));
+}
+
+#[test]
+fn a_labelled_file_gives_its_findings_without_its_code() {
+    let project = leaky_project();
+    project
+        .write(
+            "phisweep.toml",
+            "[[labels]]\npaths = [\"exports/\"]\nlabel = \"restricted\"\n",
+        )
+        .write("exports/a.ts", "console.log('quux flare', patient.ssn);\n");
+    let report = project.run(&["scan"]).stdout;
+    assert!(
+        report.contains("exports/a.ts") && !report.contains("quux"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_rule_of_the_other_mode_is_refused() {
+    let project = leaky_project();
+    for (mode, rule) in [("line", "phi-to-log"), ("flow", "same-line")] {
+        let run = project.run(&["scan", "--mode", mode, "--rule", rule]);
+        assert!(run.code == 2 && run.stderr.contains(mode), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_report_replaces_neither_the_baseline_nor_the_settings() {
+    let project = leaky_project();
+    project
+        .write("phisweep.toml", "\n")
+        .write(".phisweep.entities", "Okafor\n");
+    project.run(&["scan", "--write-baseline", "b.json"]);
+    for file in ["./b.json", "phisweep.toml", ".phisweep.entities"] {
+        let content = || std::fs::read(project.root().join(file)).unwrap();
+        let before = content();
+        let run = project.run(&["scan", "--baseline", "b.json", "--output", file]);
+        assert_eq!((run.code, content()), (2, before), "{file}");
+    }
+}

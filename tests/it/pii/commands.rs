@@ -58,6 +58,7 @@ fn verify_answers_by_exit_code_and_gives_no_hint() {
     assert_eq!((run.code, run.json()), (1, json!({"value_free": false})));
     assert_eq!(run.stderr, "");
     assert_eq!(verify("empty.txt", "nobody here").code, 2);
+    assert_eq!(verify("terms.txt", "").code, 2);
 }
 
 #[test]

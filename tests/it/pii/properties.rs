@@ -1,6 +1,6 @@
 //! What must hold for any input.
 
-use phisweep::pii::{Detector, KnownEntities, Label, redact_suggest, verify_value_free};
+use phisweep::pii::{Detector, KnownEntities, Label, verify_value_free};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -34,7 +34,7 @@ proptest! {
         let text = format!("{before} ; 987-65-9876 ; {after}");
         let detector = Detector::default();
         let snippet = detector.snippet(text.as_bytes(), 0..text.len(), before.len());
-        let suggestion = redact_suggest(&text, false).redacted;
+        let suggestion = Detector::default().suggest(&text, false).redacted;
         for masked in [detector.redact(&text).redacted, detector.mask_name(&text), snippet, suggestion] {
             prop_assert!(!masked.contains("987"), "{masked}");
         }

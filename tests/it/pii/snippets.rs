@@ -38,6 +38,20 @@ fn a_literal_given_to_a_sensitive_name_is_masked() {
 }
 
 #[test]
+fn a_literal_that_fills_in_a_labelled_message_is_masked() {
+    assert_snippets(
+        r#"logger.info("dob=%s mrn=%s id=%s", dob, "«VALUE A1234»", i)
+           logger.info("diagnosis=%s dob=%s", "«VALUE lupus»", dob)
+           print("diagnosis={}".format("«CLINICAL lupus»"), ssn)
+           print("diagnosis: " + "«CLINICAL lupus»", ssn)
+           print("has diagnosis %s" % "«CLINICAL lupus»", row["ward"]); print("done")
+           log.Info("Diagnosis {Code} saved", "«CLINICAL lupus»")
+           logger.info("mode=%s of %s", "fast", ssn)
+           console.log(`we set dob ${dob} today`, "saved")"#,
+    );
+}
+
+#[test]
 fn defaults_and_branches_of_a_sensitive_name_are_masked() {
     assert_snippets(
         r#"log(patient.diagnosis ?? "«CLINICAL flu»", mode || "fast", patient.name || "unknown")

@@ -1,6 +1,6 @@
 //! Values with a shape. The numbers are their issuers' published examples, or invented.
 
-use phisweep::pii::{Detector, Kind, Label, checksum, redact_suggest};
+use phisweep::pii::{Detector, Kind, Label, checksum};
 use serde_json::json;
 
 use super::assert_redacts;
@@ -170,7 +170,8 @@ fn a_table_or_record_inside_a_text_labels_its_values() {
 
 #[test]
 fn a_suggestion_has_the_documented_shape() {
-    let suggestion = redact_suggest("Patient John Doe (MRN-12345), DOB: 01/01/1980", false);
+    let suggestion =
+        Detector::default().suggest("Patient John Doe (MRN-12345), DOB: 01/01/1980", false);
     let expected = json!({
         "redacted": "Patient [NAME] ([MRN]), [DOB]",
         "detected": [
@@ -190,12 +191,14 @@ fn a_suggestion_shows_values_only_when_asked_and_counts_utf16_units() {
         "redacted": "😀 [DOB]",
         "detected": [{"type": "dob", "confidence": 0.85, "start": 3, "end": 15, "value": "born 3/14/75"}],
     });
-    assert_eq!(json!(redact_suggest(text, true)), expected);
+    assert_eq!(json!(Detector::default().suggest(text, true)), expected);
 }
 
 #[test]
 fn a_found_value_is_masked_wherever_else_it_stands() {
-    let redacted = redact_suggest("MRN: 48213. See chart/48213, not 148213.", false).redacted;
+    let redacted = Detector::default()
+        .suggest("MRN: 48213. See chart/48213, not 148213.", false)
+        .redacted;
     assert_eq!(redacted, "[MRN]. See chart/[MRN], not 148213.");
     assert_redacts("TFN «AU_TFN 123456782». We filed «AU_TFN 123456782» today.");
 }
