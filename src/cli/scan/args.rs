@@ -153,7 +153,6 @@ impl Args {
             threads: self.threads,
             no_cache: self.no_cache,
             no_ignore: self.no_ignore,
-            ..ScanOptions::default()
         }
     }
 }
