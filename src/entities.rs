@@ -35,9 +35,12 @@ pub fn nearest(start: &Path) -> Option<PathBuf> {
     let start = dunce::canonicalize(start)
         .or_else(|_| std::path::absolute(start))
         .ok()?;
-    let mut candidates = start
-        .ancestors()
-        .flat_map(|folder| FILE_NAMES.map(|name| folder.join(name)));
+    start.ancestors().find_map(within)
+}
+
+/// The entities file in this very folder.
+pub fn within(folder: &Path) -> Option<PathBuf> {
+    let mut candidates = FILE_NAMES.iter().map(|name| folder.join(name));
     // A broken link is found too, so that reading it fails aloud.
     candidates.find(|path| path.symlink_metadata().is_ok())
 }

@@ -1,4 +1,4 @@
-//! A finding as users see it. Every text in it is already masked.
+//! A finding as users see it. Every text that is shown is already masked.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,9 @@ pub struct Finding {
     /// The file below the project root, with `/` between folders.
     #[serde(skip)]
     pub project_path: String,
+    /// The same before masking, for filters to match. It is never shown or stored.
+    #[serde(skip)]
+    pub raw_path: String,
     /// Where the sink call starts, from 1.
     pub line: u64,
     /// From 1, in UTF-16 units.

@@ -136,7 +136,12 @@ fn job_for(
 ) -> Result<Option<Job>, Skip> {
     let mut folder = Arc::clone(chain.last().expect("the target holds the change"));
     while let Some((name, _)) = change.path[folder.path.len()..].split_once_str("/") {
-        folder = Arc::new(folder.descend(name, summary)?);
+        let mut below = folder.descend(name, summary)?;
+        if let Err(error) = below.learn_entities() {
+            summary.fail(below.failure(b"", &error));
+            return Ok(None);
+        }
+        folder = Arc::new(below);
         chain.push(Arc::clone(&folder));
     }
     let name = &change.path[folder.path.len()..];

@@ -13,7 +13,7 @@ use super::load::{MAX_PIECE_BYTES, decode};
 use super::pool::{self, Queue, Turns};
 use super::walk::{IgnoreFiles, Targets, Walker};
 use super::worker::{Shared, Worker, judge};
-use super::{Finding, Mode, Progress, ScanOptions, Scope, Summary, panics, plan};
+use super::{Finding, Mode, Progress, ScanOptions, Scope, Skip, Summary, panics, plan};
 use crate::config::Project;
 use crate::entities;
 use crate::lexer::Language;
@@ -68,19 +68,25 @@ pub fn scan(
         let _ = cache.save();
     }
     if summary.complete && summary.files_scanned == 0 {
-        summary.notes.push(nothing_scanned(&options.scope));
+        summary
+            .notes
+            .push(nothing_scanned(&options.scope, &summary));
     }
     summary.elapsed_ms = started.elapsed().as_millis() as u64;
     Ok(summary)
 }
 
-fn nothing_scanned(scope: &Scope) -> String {
+fn nothing_scanned(scope: &Scope, summary: &Summary) -> String {
     let what = match scope {
         Scope::All => "was found",
         Scope::Staged => "is staged",
         Scope::Since(_) => "has changed",
     };
-    format!("No supported source file {what}, so nothing was scanned.")
+    let place = match summary.skipped.contains_key(&Skip::Excluded) {
+        true => " outside what phisweep.toml excludes",
+        false => "",
+    };
+    format!("No supported source file {what}{place}, so nothing was scanned.")
 }
 
 /// Scans code that is not on disk, under the configuration of `folder` if one is given.
@@ -125,9 +131,20 @@ pub fn scan_source(
         bytes_scanned: code.len() as u64,
         ..Summary::default()
     };
+    if code.trim().is_empty() {
+        summary
+            .notes
+            .push("The code is empty, so nothing was scanned.".into());
+    }
     let mut findings = judge(outcome, scope.as_ref(), &mut summary);
     for finding in &mut findings {
-        (finding.file, finding.project_path) = (file.clone(), file.clone());
+        for path in [
+            &mut finding.file,
+            &mut finding.project_path,
+            &mut finding.raw_path,
+        ] {
+            path.clone_from(&file);
+        }
         summary.findings.add(finding.severity);
     }
     summary.elapsed_ms = started.elapsed().as_millis() as u64;

@@ -136,7 +136,14 @@ impl<'a> Worker<'a> {
             self.shared.queue.remote.store(true, Ordering::Relaxed);
         }
         let origin = &folder.origin;
-        let digest = || cache::digest((origin.site.digest, origin.named_from, &folder.path));
+        let digest = || {
+            cache::digest((
+                origin.site.digest,
+                folder.known.digest,
+                origin.named_from,
+                &folder.path,
+            ))
+        };
         let cache = self.shared.cache.map(|cache| (cache, digest()));
         Place {
             folder,
@@ -296,13 +303,15 @@ impl<'a> Worker<'a> {
     }
 
     fn report(&mut self, folder: &Folder, name: &[u8], outcome: Outcome) {
-        let (file, project_path) = (folder.shown(name), self.path.to_str_lossy());
+        let (file, raw_path) = (folder.shown(name), self.path.to_str_lossy());
+        let project_path = folder.known.detector.mask_source_path(&raw_path);
         let real_path = || folder.real_path().join(name.to_path_lossy());
         let labels = &folder.origin.site.labels;
         let withheld = labels.hides(&real_path());
         for mut finding in judge(outcome, Some(&folder.scope), &mut self.summary) {
             finding.file.clone_from(&file);
             finding.project_path = project_path.to_string();
+            finding.raw_path = raw_path.to_string();
             if withheld {
                 WITHHELD.clone_into(&mut finding.snippet);
             }
@@ -335,7 +344,7 @@ fn subject<'a>(folder: &'a Folder, path: &'a [u8], language: Language) -> Subjec
         language,
         path,
         named_path: &path[folder.origin.named_from..],
-        detector: &folder.origin.site.detector,
+        detector: &folder.known.detector,
     }
 }
 

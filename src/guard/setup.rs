@@ -93,20 +93,21 @@ pub fn write_note(file: &Path) -> io::Result<bool> {
 }
 
 /// Each settings file, with what to put in it.
-pub fn editor_settings() -> [(&'static str, Value); 3] {
-    let server = json!({ "command": "phisweep", "args": ["serve"] });
+pub fn editor_settings() -> [(&'static str, Value); 4] {
+    let servers = |root: &str| {
+        let server = json!({ "command": "phisweep", "args": ["serve", "--root", root] });
+        json!({ "mcpServers": { "phisweep": server } })
+    };
     // Claude Code lets a call through when its hook fails, as when phisweep is not on PATH.
     let claude_hook = json!({ "type": "command", "command": "phisweep guard || exit 2" });
     let cursor_hook = json!([{ "command": "phisweep guard", "failClosed": true }]);
     [
-        (
-            ".mcp.json (Claude Code) or .cursor/mcp.json (Cursor)",
-            json!({ "mcpServers": { "phisweep": server } }),
-        ),
+        (".mcp.json", servers(".")),
         (
             ".claude/settings.json",
             json!({ "hooks": { "PreToolUse": [{ "matcher": "*", "hooks": [claude_hook] }] } }),
         ),
+        (".cursor/mcp.json", servers("${workspaceFolder}")),
         (
             ".cursor/hooks.json",
             json!({

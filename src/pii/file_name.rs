@@ -26,27 +26,34 @@ impl Detector {
         kind::merge(&mut spans);
         with_type_marks(name, &spans)
     }
+
+    /// Masks only known entities and what is surely a value in the path of a source file, which
+    /// people and tools must still find.
+    pub fn mask_source_path<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        let may_hold_value = |name: &str| name.contains('@') || count_digits(name.as_bytes()) >= 5;
+        if self.entities.is_empty() && !may_hold_value(path) {
+            return path.into();
+        }
+        let mask = |name: &str| {
+            let mut spans = Vec::new();
+            if may_hold_value(name) {
+                // The same length in bytes, as above.
+                let spaced = name.replace('_', " ");
+                values::find(&spaced, None, &mut spans);
+                spans.retain(|span| is_sure(&spaced, span));
+                spans.extend(email_in(name));
+            }
+            self.entities.find(name, &mut spans);
+            kind::merge(&mut spans);
+            with_type_marks(name, &spans)
+        };
+        String::from_iter(path.split_inclusive(is_separator).map(mask)).into()
+    }
 }
 
-/// Masks only what is surely a value in the path of a source file, which people and tools must still find.
+/// [`Detector::mask_source_path`] where no list of entities is at hand.
 pub fn mask_source_path(path: &str) -> Cow<'_, str> {
-    let may_hold_value = |name: &str| name.contains('@') || count_digits(name.as_bytes()) >= 5;
-    if !may_hold_value(path) {
-        return path.into();
-    }
-    let mask = |name: &str| {
-        let mut spans = Vec::new();
-        if may_hold_value(name) {
-            // The same length in bytes, as above.
-            let spaced = name.replace('_', " ");
-            values::find(&spaced, None, &mut spans);
-            spans.retain(|span| is_sure(&spaced, span));
-            spans.extend(email_in(name));
-            kind::merge(&mut spans);
-        }
-        with_type_marks(name, &spans)
-    };
-    String::from_iter(path.split_inclusive(is_separator).map(mask)).into()
+    Detector::default().mask_source_path(path)
 }
 
 /// Migrations and builds are named with long numbers, often beside a column's name.

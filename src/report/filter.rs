@@ -52,7 +52,7 @@ impl Filter {
     pub fn admits(&self, finding: &Finding) -> bool {
         Some(finding.severity) >= self.min_severity
             && (self.rules.is_empty() || self.rules.contains(&finding.rule))
-            && (self.paths.is_empty() || self.paths.is_match(&finding.project_path))
+            && (self.paths.is_empty() || self.paths.is_match(&finding.raw_path))
     }
 }
 

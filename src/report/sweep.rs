@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
-use std::path::{Path, is_separator};
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
@@ -77,14 +77,13 @@ impl Sweep {
         let mut met: HashMap<&str, bool> = entries.map(|e| (&*e.fingerprint, false)).collect();
         let (mut accepted, mut filtered) = (0, 0);
         let mut reported = SeverityCounts::default();
-        let mut paths = ShownPaths::default();
         let mut scan = self.scan(progress, cancel, |finding| {
             if let Some(met) = met.get_mut(&*finding.fingerprint) {
                 *met = true;
                 accepted += 1;
             } else if self.filter.admits(&finding) {
                 reported.add(finding.severity);
-                return report(paths.masked(finding));
+                return report(finding);
             } else {
                 filtered += 1;
             }
@@ -133,30 +132,5 @@ impl Sweep {
             (summary.complete, summary.cancelled) = (false, true);
         }
         Ok(summary)
-    }
-}
-
-/// Masks the paths of findings, once for each file.
-#[derive(Default)]
-struct ShownPaths {
-    raw_file: String,
-    file: String,
-    project_path: String,
-}
-
-impl ShownPaths {
-    fn masked(&mut self, mut finding: Finding) -> Finding {
-        if finding.file != self.raw_file {
-            // Above the project root stand the caller's own words, and a home folder may be named by an address.
-            let depth = finding.project_path.matches('/').count();
-            let top = finding.file.rmatch_indices(is_separator).nth(depth);
-            let (given, rest) = finding.file.split_at(top.map_or(0, |(at, _)| at));
-            self.file = [given, &mask_source_path(rest)].concat();
-            self.project_path = mask_source_path(&finding.project_path).into();
-            self.raw_file.clone_from(&finding.file);
-        }
-        finding.file.clone_from(&self.file);
-        finding.project_path.clone_from(&self.project_path);
-        finding
     }
 }

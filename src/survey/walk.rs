@@ -71,12 +71,9 @@ pub(super) fn entries(
                     }
                 }
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
-                    let mut lists = entities::FILE_NAMES
-                        .iter()
-                        .map(|name| entry.path().join(name));
                     if named_list.is_none()
                         && entry.depth() > 0
-                        && let Some(list) = lists.find(|list| list.is_file())
+                        && let Some(list) = entities::within(entry.path())
                     {
                         nested.push((entry.into_path(), detectors.of(Some(list))?));
                     }

@@ -197,6 +197,7 @@ fn finding(
     Finding {
         file: String::new(),
         project_path: String::new(),
+        raw_path: String::new(),
         line,
         column,
         end_line,

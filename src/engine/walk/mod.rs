@@ -2,24 +2,26 @@
 
 mod ignore_file;
 mod ignores;
+mod known;
 mod targets;
 mod tracked;
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 
 pub use self::ignores::IgnoreFiles;
 use self::ignores::Ignores;
+use self::known::Known;
 pub use self::targets::{Named, Target, Targets};
 use super::examine::Matcher;
 use super::sys::{Dir, Kind};
 use super::{Failure, Fault, Skip, Summary};
 use crate::config::{self, Labels};
+use crate::entities;
 use crate::lexer::Language;
-use crate::pii::Detector;
 
 const OUTPUT_FOLDERS: [&[u8]; 4] = [b"dist", b"build", b"coverage", b"out"];
 
@@ -48,9 +50,7 @@ pub struct Site {
     pub root: PathBuf,
     pub matcher: Arc<Matcher>,
     pub labels: Labels,
-    /// Knows the names in the project's list of entities.
-    pub detector: Detector,
-    /// Stands for the root, the rules and that list in the cache.
+    /// Stands for the root and the rules in the cache.
     pub digest: u64,
 }
 
@@ -72,6 +72,7 @@ pub struct Folder {
     /// Below the project root. Empty for the root, and else ends with `/`.
     pub path: Vec<u8>,
     pub scope: config::Scope,
+    pub known: Arc<Known>,
     /// `None` when ignore files do not apply.
     ignores: Option<Ignores>,
 }
@@ -99,6 +100,7 @@ struct Signs {
     gitignore: bool,
     ignore: bool,
     configuration: bool,
+    entities: bool,
     manifest: bool,
 }
 
@@ -151,6 +153,12 @@ impl Signs {
             b".gitignore" => self.gitignore = kind == Kind::File,
             b".ignore" => self.ignore = kind == Kind::File,
             _ if name == config::FILE_NAME.as_bytes() => self.configuration = true,
+            _ if entities::FILE_NAMES
+                .iter()
+                .any(|list| name == list.as_bytes()) =>
+            {
+                self.entities = true
+            }
             _ => self.manifest |= is_manifest(name),
         }
     }
@@ -182,7 +190,7 @@ impl Folder {
         below.map_or_else(|| root.clone(), |below| root.join(below.to_path_lossy()))
     }
 
-    /// The given path joined with the rest, down to an entry or, for no name, this folder.
+    /// The given path joined with the rest, down to an entry or, for no name, this folder. Masked.
     pub fn shown(&self, name: &[u8]) -> String {
         let mut shown = self.origin.shown.clone();
         let rest = self.path[self.origin.shown_from..]
@@ -192,7 +200,13 @@ impl Folder {
         if shown.as_os_str().is_empty() {
             shown.push(".");
         }
-        shown.to_string_lossy().into_owned()
+        let shown = shown.to_string_lossy();
+        // Above the project root stand the caller's own words, and a home folder may be named by an address.
+        let depth = self.path.find_iter("/").count() + usize::from(!name.is_empty());
+        let parts = shown.rsplit(is_separator).take(depth);
+        let below_root: usize = parts.map(|part| part.len() + 1).sum();
+        let (given, rest) = shown.split_at(shown.len().saturating_sub(below_root));
+        [given, &self.known.detector.mask_source_path(rest)].concat()
     }
 
     pub fn failure(&self, name: &[u8], error: &io::Error) -> Failure {
@@ -217,6 +231,7 @@ impl Folder {
             origin: Arc::clone(&self.origin),
             path: [&self.path, name, b"/"].concat(),
             scope: self.scope.enter(name),
+            known: Arc::clone(&self.known),
             ignores,
         }
     }
@@ -233,6 +248,14 @@ impl Folder {
         let mut folder = self.subfolder(name, None);
         folder.configure(&folder.real_path(), summary);
         Ok(folder)
+    }
+
+    /// Takes up the folder's own list of entities. If that fails, nothing in it can be masked.
+    pub fn learn_entities(&mut self) -> io::Result<()> {
+        if let Some(own) = Known::within(&self.real_path()).map_err(io::Error::other)? {
+            self.known = own;
+        }
+        Ok(())
     }
 
     /// Applies the folder's own `phisweep.toml`. With a broken one, the rules from above stay.
@@ -267,8 +290,12 @@ impl Walker<'_> {
             }
         })?;
 
-        // A given folder's own file has been read with those above it.
-        if signs.configuration && folder.path.len() > folder.origin.shown_from {
+        // A given folder's own files have been read with those above it.
+        let is_given = folder.path.len() == folder.origin.shown_from;
+        if signs.entities && !is_given {
+            folder.learn_entities()?;
+        }
+        if signs.configuration && !is_given {
             folder.configure(&real_path, summary);
         }
         if let Some(mut ignores) = folder.ignores.take() {

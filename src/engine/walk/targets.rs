@@ -9,14 +9,14 @@ use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
 use super::ignores::{IgnoreFiles, Ignores};
+use super::known::KnownByFolder;
 use super::{Folder, Origin, Site};
 use crate::config::{self, Labels, Project};
 use crate::engine::examine::Matcher;
 use crate::engine::sys::Kind;
 use crate::engine::{Failure, ScanOptions, Scope, Skip, Summary, cache};
-use crate::pii::Detector;
+use crate::parallel;
 use crate::rules::CustomRules;
-use crate::{entities, parallel};
 
 /// Fewer given paths than this are not worth a thread.
 const PATHS_PER_THREAD: usize = 256;
@@ -44,6 +44,7 @@ struct Projects<'a> {
     options: &'a ScanOptions,
     by_root: HashMap<OsString, (Project, Arc<Site>)>,
     matchers: HashMap<CustomRules, Arc<Matcher>>,
+    known: KnownByFolder,
 }
 
 /// A folder's canonical path, and its project's root.
@@ -73,6 +74,7 @@ impl Targets {
             options,
             by_root: HashMap::default(),
             matchers: HashMap::default(),
+            known: KnownByFolder::default(),
         };
         let groups = group(&options.paths, summary);
         let mut locator = Locator::new(&groups);
@@ -252,13 +254,11 @@ impl Projects<'_> {
         let Location { real_path, root } = location;
         if !self.by_root.contains_key(root.as_os_str()) {
             let project = Project::find(root)?;
-            let known = entities::load(None, root)?;
             let site = Site {
                 root: root.clone(),
                 matcher: self.matcher(project.rules())?,
                 labels: Labels::new(root),
-                digest: cache::digest((root, project.rules(), &known)),
-                detector: Detector::new(known),
+                digest: cache::digest((root, project.rules())),
             };
             self.by_root.insert(root.into(), (project, Arc::new(site)));
         }
@@ -277,6 +277,7 @@ impl Projects<'_> {
             }),
             path,
             scope: project.scope(real_path)?,
+            known: self.known.nearest(real_path)?,
             ignores: None,
         })
     }

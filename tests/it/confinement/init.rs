@@ -22,10 +22,13 @@ fn it_writes_one_file_and_prints_settings() {
     let settings: Vec<serde_json::Value> = settings
         .map(|text| serde_json::from_str(text).unwrap())
         .collect();
-    assert_eq!(settings[0]["mcpServers"]["phisweep"]["args"][0], "serve");
+    for (index, root) in [(0, "."), (2, "${workspaceFolder}")] {
+        let args = &settings[index]["mcpServers"]["phisweep"]["args"];
+        assert_eq!(*args, serde_json::json!(["serve", "--root", root]));
+    }
     assert!(settings[1]["hooks"]["PreToolUse"].is_array());
     assert_eq!(
-        settings[2]["hooks"]["beforeReadFile"][0]["failClosed"],
+        settings[3]["hooks"]["beforeReadFile"][0]["failClosed"],
         true
     );
 }

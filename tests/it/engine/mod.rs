@@ -3,6 +3,7 @@
 mod cache;
 mod changes;
 mod corpus;
+mod entities;
 mod findings;
 mod selection;
 #[cfg(unix)]

@@ -123,15 +123,21 @@ fn a_missing_path_is_named_and_the_rest_is_scanned() {
 }
 
 #[test]
-fn a_tree_without_source_says_so() {
-    let scan = scan(&leaking(&["notes.md"]), &[]);
-    assert_eq!(scan.code, 0);
-    assert!(
-        scan.summary["notes"][0]
-            .as_str()
-            .unwrap()
-            .contains("No supported source file")
-    );
+fn a_scan_of_nothing_says_why() {
+    let project = leaking(&["docs/notes.md", "old/a.ts"]);
+    project.write("phisweep.toml", "exclude = ['old/']");
+    for (args, reason) in [
+        ("docs", "No supported source file was found, so"),
+        ("old", "outside what phisweep.toml excludes"),
+        ("--stdin=ts", "The code is empty"),
+    ] {
+        let run = project.pipe(&["scan", args], "");
+        assert!(
+            run.code == 0 && run.stdout.contains(reason),
+            "{args}: {}",
+            run.stdout
+        );
+    }
 }
 
 #[test]

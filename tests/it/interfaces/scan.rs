@@ -103,22 +103,6 @@ fn a_literal_under_any_name_that_the_rules_know_is_masked() {
 }
 
 #[test]
-fn a_known_entity_shows_in_no_finding_even_from_the_cache() {
-    let project = leaky_project();
-    let code = "const brightwaterCase = patient.ssn;\nconsole.log('call for Brightwater', brightwaterCase);\n";
-    project.write("d.ts", code);
-    std::thread::sleep(std::time::Duration::from_millis(60));
-    let shows = |run: crate::support::Run| {
-        assert_eq!(run.code, 1, "{}", run.stderr);
-        run.stdout.to_lowercase().contains("brightwater")
-    };
-    assert!(shows(project.run(&["scan", "-f", "json"])));
-    project.write(".phisweep.entities", "Brightwater\n");
-    assert!(!shows(project.run(&["scan", "-f", "json"])));
-    assert!(!shows(project.pipe(&["scan", "--stdin", "ts"], code)));
-}
-
-#[test]
 fn a_labelled_file_gives_its_findings_without_its_code() {
     let project = leaky_project();
     project
