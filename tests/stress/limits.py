@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -59,6 +60,23 @@ def docx(name: str, *body: bytes) -> str:
     return name
 
 
+def pdf(name: str, *streams: bytes) -> str:
+    """One page that draws the first of these deflated streams, each of which can draw the next as /Next."""
+    objects = [b"<</Type/Catalog/Pages 2 0 R>>", b"<</Type/Pages/Kids[3 0 R]/Count 1>>"]
+    resources = b"/Resources<</XObject<</Next %d 0 R>>>>"
+    objects.append(b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Contents 4 0 R" + resources % 5 + b">>")
+    for number, stream in enumerate(streams, 4):
+        form = b"<</Subtype/Form/BBox[0 0 99 99]/Filter/FlateDecode/Length %d" % len(stream)
+        objects.append(form + resources % (number + 1) + b">>\nstream\n" + stream + b"\nendstream")
+    body = [b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1)]
+    return write(name, b"%PDF-1.7\n", *body, b"trailer\n<</Root 1 0 R>>\n%%EOF\n")
+
+
+def deflated_blanks(mebibytes: int) -> bytes:
+    packer = zlib.compressobj(1)
+    return b"".join(packer.compress(b" " * MIB) for _ in range(mebibytes)) + packer.flush()
+
+
 def numbers(name: str, rows: int, columns: int) -> str:
     with open(name, "w") as file:
         file.write(",".join(f"c{column}" for column in range(columns)) + "\n")
@@ -94,6 +112,8 @@ def limits() -> Iterator[tuple[str, ...]]:
     yield "128 levels of JSON", "too deeply", "pii " + write("a.json", (b"[", 10), (b"]", 10))
     yield "256 levels of XML", "too deeply", "pii " + docx("a.docx", b"<a>" * 100_000)
     yield "200 times the zipped size", "200 times", "pii " + docx("a.docx", *[b" " * MIB] * 500)
+    yield "A parser's 20 s", "too long", "pii " + pdf("a.pdf", *[zlib.compress(b"/Next Do " * 50)] * 10)
+    yield "A parser's 2 GiB", "2 GiB", "pii " + pdf("a.pdf", deflated_blanks(3000))
     yield "A twin of 10 million cells", "10 million", f"twin {numbers('a.csv', 2000, 5001)} twin.csv"
     yield "A job's code of 1 MiB", "1 MiB", job("#" * (MIB + 1))
     job("print(1)")
