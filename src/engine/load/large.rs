@@ -32,6 +32,8 @@ pub struct LargeFile<'a> {
 /// What one window adds to the piece that is being searched.
 struct Advance {
     length: usize,
+    /// `length`, and as much of the overlap as belongs to the same piece.
+    searched: usize,
     lines: u64,
     ends_piece: bool,
 }
@@ -73,12 +75,7 @@ impl<'a> LargeFile<'a> {
         while offset < self.size() && !stopped() {
             let advance = self.search(offset, |window| {
                 let advance = self.advance(matcher.mode(), window, offset > start);
-                let searched = if advance.ends_piece {
-                    advance.length
-                } else {
-                    window.len()
-                };
-                matcher.look(&window[..searched], language, &mut seen);
+                matcher.look(&window[..advance.searched], language, &mut seen);
                 advance
             })?;
             offset += advance.length as u64;
@@ -118,8 +115,15 @@ impl<'a> LargeFile<'a> {
                 (before.filter(|&before| own[before..last].contains_str(DIRECTIVE))).unwrap_or(last)
             }),
         };
+        let overlap = &window[own.len()..];
+        let searched = match (mode, line_end) {
+            (Mode::Flow, _) => window.len(),
+            (Mode::Line, Some(end)) => end + 1,
+            (Mode::Line, None) => own.len() + overlap.find_byte(b'\n').unwrap_or(overlap.len()),
+        };
         Advance {
             length: line_end.map_or(own.len(), |end| end + 1),
+            searched,
             lines: line_end.map_or(0, |end| {
                 memchr::memchr_iter(b'\n', &own[..=end]).count() as u64
             }),
@@ -226,6 +230,28 @@ mod tests {
                 |_, _| (),
             );
             assert_eq!(result.is_err(), refused, "{mode:?} {tail}");
+        }
+    }
+
+    #[test]
+    fn a_long_line_is_not_refused_for_the_leak_below_it_wherever_it_ends() {
+        let matcher = matcher(Mode::Line);
+        for length in 1950..2050 {
+            let source = format!("{}\nconsole.log(patient.ssn)\n", " ".repeat(length));
+            let file = file_of(source.as_bytes());
+            let large = LargeFile {
+                window_bytes: 100,
+                max_piece_bytes: 1000,
+                ..LargeFile::new(&file).unwrap()
+            };
+            let mut first_lines = Vec::new();
+            let result = large.pieces(
+                (source.as_bytes(), &mut Vec::new()),
+                (&matcher, language()),
+                || false,
+                |_, first_line| first_lines.push(first_line),
+            );
+            assert_eq!((result.is_ok(), first_lines), (true, vec![2]), "{length}");
         }
     }
 
