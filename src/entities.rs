@@ -47,10 +47,13 @@ pub fn within(folder: &Path) -> Option<PathBuf> {
 
 /// Reads the `named` file, or else the one nearest to `near`, if there is one.
 pub fn load(named: Option<&Path>, near: &Path) -> Result<KnownEntities, Error> {
-    match named.map(Path::to_owned).or_else(|| nearest(near)) {
-        Some(path) => Ok(KnownEntities::new(names(&read_list(&path)?))),
-        None => Ok(KnownEntities::default()),
-    }
+    let list = named.map(Path::to_owned).or_else(|| nearest(near));
+    list.map_or(Ok(KnownEntities::default()), |list| read(&list))
+}
+
+/// Reads one entities file.
+pub fn read(list: &Path) -> Result<KnownEntities, Error> {
+    Ok(KnownEntities::new(names(&read_list(list)?)))
 }
 
 /// The names in the text of a list.

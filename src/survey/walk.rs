@@ -114,7 +114,7 @@ impl Detectors {
             return Ok(Arc::default());
         };
         if !self.0.contains_key(&list) {
-            let detector = Detector::new(entities::load(Some(&list), &list)?);
+            let detector = Detector::new(entities::read(&list)?);
             self.0.insert(list.clone(), Arc::new(detector));
         }
         Ok(self.0[&list].clone())

@@ -21,14 +21,14 @@ pub struct Known {
 impl Known {
     /// The folder's own list, if it has one.
     pub fn within(folder: &Path) -> Result<Option<Arc<Self>>, entities::Error> {
-        let read = |list| {
-            let names = entities::load(Some(list), folder)?;
-            Ok(Arc::new(Self {
-                digest: cache::digest(&names),
-                detector: Detector::new(names),
-            }))
+        let Some(list) = entities::within(folder) else {
+            return Ok(None);
         };
-        entities::within(folder).as_deref().map(read).transpose()
+        let names = entities::read(&list)?;
+        Ok(Some(Arc::new(Self {
+            digest: cache::digest(&names),
+            detector: Detector::new(names),
+        })))
     }
 }
 
