@@ -210,7 +210,10 @@ impl Folder {
     }
 
     pub fn failure(&self, name: &[u8], error: &io::Error) -> Failure {
-        Failure::from_io(self.shown(name), error)
+        let mut failure = Failure::from_io(self.shown(name), error);
+        // The cause may name a path too.
+        failure.message = (self.known.detector.mask_source_path(&failure.message)).into();
+        failure
     }
 
     /// Why a subfolder is left out, ignore files apart.

@@ -78,3 +78,22 @@ fn a_folder_whose_list_cannot_be_read_is_not_shown_and_not_clean() {
         assert!(!output.contains("Brightwater"), "{output}");
     }
 }
+
+#[test]
+fn a_failure_does_not_name_a_listed_folder() {
+    let project = repository();
+    project
+        .write(".phisweep.entities", "Quuxly\n")
+        .write("quuxly/.phisweep.entities", "a\0\0\0")
+        .write("quuxly/a.ts", CODE);
+    git(&project, "add .");
+    for way in [".", "--staged"] {
+        let run = project.run(&["scan", way]);
+        let output = run.stdout + &run.stderr;
+        assert!(
+            run.code == 2 && output.contains("not plain text"),
+            "{output}"
+        );
+        assert!(!output.contains("quuxly"), "{output}");
+    }
+}
